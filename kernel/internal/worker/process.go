@@ -1,0 +1,71 @@
+//go:build unix
+
+package worker
+
+import (
+	"encoding/gob"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// process is one life of the worker.
+type process struct {
+	cmd      *exec.Cmd
+	pipes    [2]*os.File
+	requests *gob.Encoder
+	replies  *gob.Decoder
+	stderr   *lastWords
+}
+
+func spawn(program, dir string, count int) (*process, error) {
+	theirRequests, requests, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = theirRequests.Close() }()
+	replies, theirReplies, err := os.Pipe()
+	if err != nil {
+		_ = requests.Close()
+		return nil, err
+	}
+	defer func() { _ = theirReplies.Close() }()
+
+	p := &process{
+		cmd:      exec.Command(program, marker, strconv.Itoa(count)),
+		pipes:    [2]*os.File{requests, replies},
+		requests: gob.NewEncoder(requests),
+		replies:  gob.NewDecoder(replies),
+		stderr:   &lastWords{log: os.Stderr, verbose: os.Getenv("GOTRACEBACK") != ""},
+	}
+	p.cmd.Dir = dir
+	p.cmd.Stdout, p.cmd.Stderr = os.Stdout, p.stderr
+	p.cmd.ExtraFiles = []*os.File{theirRequests, theirReplies}
+	// In a group of its own, the worker is spared the SIGINT that Jupyter and
+	// terminals send to ours, and its shell commands can be ended with it.
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.cmd.WaitDelay = time.Second
+	if err := p.cmd.Start(); err != nil {
+		p.closePipes()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *process) kill() { _ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) }
+
+func (p *process) closePipes() {
+	for _, pipe := range p.pipes {
+		_ = pipe.Close()
+	}
+}
+
+// reap collects a worker that has closed its pipe, and says why it ended.
+func (p *process) reap() string {
+	p.kill()
+	_ = p.cmd.Wait()
+	p.closePipes()
+	return cause(p.stderr.line, p.cmd.ProcessState.Sys().(syscall.WaitStatus))
+}

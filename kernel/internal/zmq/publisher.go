@@ -1,0 +1,81 @@
+package zmq
+
+import (
+	"fmt"
+	"log"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/message"
+)
+
+// Jupyter's clients hold one subscription, to everything.
+const maxTopics, maxTopicSize = 64, 256
+
+// publisher is the iopub channel.
+type publisher struct {
+	socket  *socket
+	codec   *codec
+	session *message.Session
+	mu      sync.Mutex
+}
+
+// subscribe welcomes each subscription, which tells a client that from then on
+// it misses nothing.
+func (b *publisher) subscribe(p *peer, frames [][]byte) {
+	if len(frames) != 1 || len(frames[0]) == 0 || len(frames[0]) > maxTopicSize {
+		return
+	}
+	subscribing, topic := frames[0][0] == 1, string(frames[0][1:])
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !subscribing {
+		delete(p.topics, topic)
+	} else if len(p.topics) < maxTopics && utf8.ValidString(topic) {
+		p.topics[topic] = true
+		welcome := b.session.New(message.IOPub, message.Welcome, message.Message{}, message.Object{"subscription": topic})
+		p.send(b.frames(topic, welcome))
+	}
+}
+
+func (b *publisher) frames(topic string, m message.Message) [][]byte {
+	return append([][]byte{[]byte(topic)}, b.codec.encode(m)...)
+}
+
+func (b *publisher) publish(m message.Message) {
+	topic := "kernel." + string(m.Header.Type)
+	frames := b.frames(topic, m)
+	// Without these, a client that wakes up would wait for ever.
+	essential := m.Header.Type == message.Status || m.Header.Type == message.Error
+
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, p := range b.socket.snapshot() {
+		if !p.subscribed(topic) {
+			continue
+		}
+		if room := p.awaitRoom(); !room && !essential {
+			if p.skipped++; p.skipped == 1 {
+				log.Print("a client has stopped reading: its output is dropped until it reads again")
+			}
+			continue
+		}
+		if p.skipped > 0 {
+			text := fmt.Sprintf("\n[%d messages of output were dropped because this client stopped reading]\n", p.skipped)
+			notice := b.session.New(message.IOPub, message.Stream, message.Message{Header: m.Parent}, message.StreamContent{Name: message.Stderr, Text: text})
+			p.send(b.frames(topic, notice))
+			p.skipped = 0
+		}
+		p.send(frames)
+	}
+}
+
+func (p *peer) subscribed(topic string) bool {
+	for prefix := range p.topics {
+		if strings.HasPrefix(topic, prefix) {
+			return true
+		}
+	}
+	return false
+}
