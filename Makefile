@@ -1,0 +1,41 @@
+# These targets need Go, and one of micromamba, mamba and conda.
+
+ENV := $(CURDIR)/.env
+IN_ENV := PATH="$(ENV)/bin:$$PATH" CONDA_PREFIX="$(ENV)" EIGENPAD_PYTHON="$(ENV)/bin/python"
+# What also runs in a browser.
+CORE := ./kernel ./kernel/internal/dispatch $(wildcard ./linalg ./display)
+
+export CGO_ENABLED := 0
+
+.PHONY: build env lab test lint bench
+
+build:
+	go build -o bin/eigenpad ./cmd/eigenpad
+
+env:
+	@install/setup.sh
+
+# Pass options to JupyterLab as in: make lab LAB_FLAGS=--no-browser
+lab: env build
+	$(IN_ENV) bin/eigenpad install --prefix "$(ENV)"
+	$(IN_ENV) JUPYTER_PREFER_ENV_PATH=1 jupyter lab notebooks \
+		--MappingKernelManager.default_kernel_name=eigenpad \
+		$$([ "$$(id -u)" = 0 ] && echo --allow-root) $(LAB_FLAGS)
+
+test: env
+	$(IN_ENV) go test ./...
+	$(IN_ENV) python -m pytest
+
+lint: env
+	@unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')); \
+		[ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted; exit 1; }
+	go vet ./...
+	$(IN_ENV) golangci-lint run
+	GOOS=js GOARCH=wasm go build $(CORE)
+	$(IN_ENV) ruff check
+	$(IN_ENV) ruff format --check
+	$(IN_ENV) mypy
+	$(IN_ENV) shellcheck .ci/run $$(git ls-files -co --exclude-standard '*.sh')
+
+bench: env
+	for script in bench/*.py; do $(IN_ENV) python "$$script" || exit; done

@@ -1,0 +1,23 @@
+# The private environment that `make lab` and `make test` create in ./.env.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - jupyterlab>=4.6,<5
+  - libopenblas
+  # Oracles and peers, on the same OpenBLAS
+  - libblas=*=*openblas
+  - numpy>=2
+  - scipy
+  - ipykernel
+  - psutil
+  # Tests
+  - jupyter_kernel_test
+  - nbclient
+  - pytest
+  # Linters, pinned so that a new rule cannot fail old code
+  - golangci-lint=2.12
+  - mypy=1.20
+  - ruff=0.16
+  - shellcheck=0.11

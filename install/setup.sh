@@ -1,0 +1,36 @@
+#!/bin/sh
+# Makes the private environment in ./.env match install/environment.yml.
+set -eu
+cd "$(dirname "$0")/.."
+
+env=$PWD/.env
+spec=install/environment.yml
+# A copy of the list, made last, marks a complete environment.
+stamp=$env/eigenpad-environment.yml
+
+if cmp -s "$spec" "$stamp"; then
+	exit 0
+fi
+if [ -e "$env" ] && [ ! -d "$env/conda-meta" ]; then
+	echo "$env is in the way: it is not a conda environment. Move it and try again." >&2
+	exit 1
+fi
+
+# Shells often know these tools only as functions, which set the variables.
+for tool in micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}"; do
+	if [ -n "$tool" ] && command -v "$tool" >/dev/null; then
+		rm -rf "$env"
+		"$tool" env create --yes --prefix "$env" --file "$spec"
+		cp "$spec" "$stamp"
+		exit 0
+	fi
+done
+
+cat >&2 <<'END'
+Jupyter and OpenBLAS are installed with micromamba, mamba or conda, and none of them was found.
+micromamba is a single file and needs no root:
+    https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html
+Put it on your PATH and try again. If you already have Jupyter, this is enough:
+    go run ./cmd/eigenpad install
+END
+exit 1
