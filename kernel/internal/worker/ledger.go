@@ -3,7 +3,6 @@
 package worker
 
 import (
-	"log"
 	"slices"
 	"sync"
 
@@ -84,7 +83,6 @@ func (l *ledger) warn() {
 // settle answers for a dead worker. The first cell that waits gets the cause and
 // the others are aborted. It returns the requests that a new worker can serve.
 func (l *ledger) settle(cause string) (unserved []message.Message) {
-	log.Printf("the interpreter crashed: %s", cause)
 	l.mu.Lock()
 	pending := l.pending
 	l.pending = nil
