@@ -46,6 +46,12 @@ def test_restart_forgets(kernel):
     assert cell.reply["execution_count"] == 1
 
 
+def test_cell_sent_during_a_restart_shows_its_output(kernel):
+    for _ in range(5):
+        kernel.manager.restart_kernel()
+        assert kernel.run("6 * 7").result == "42"
+
+
 def test_shutdown_during_a_cell(kernel):
     kernel.begin("for {}")
     processes = kernel.processes

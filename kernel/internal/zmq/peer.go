@@ -61,8 +61,8 @@ func signal(c chan struct{}) {
 	}
 }
 
-func cost(m zmq4.Msg) (n int) {
-	for _, frame := range m.Frames {
+func cost(frames [][]byte) (n int) {
+	for _, frame := range frames {
 		n += len(frame) + frameCost
 	}
 	return n
@@ -79,13 +79,13 @@ func (p *peer) push(m zmq4.Msg) {
 	}
 	if p.queued < maxQueued {
 		p.overflow = 0
-	} else if p.overflow += 1 + cost(m)/chunk; p.overflow > maxOverflow {
+	} else if p.overflow += 1 + cost(m.Frames)/chunk; p.overflow > maxOverflow {
 		log.Print("disconnected a client that does not read its messages")
 		p.closing = true
 		_ = p.raw.Close()
 	}
 	p.queue = append(p.queue, m)
-	p.queued += cost(m)
+	p.queued += cost(m.Frames)
 	signal(p.wake)
 }
 
@@ -136,7 +136,7 @@ func (p *peer) writeLoop() {
 			}
 			batch[i] = zmq4.Msg{}
 			p.mu.Lock()
-			p.queued -= cost(m)
+			p.queued -= cost(m.Frames)
 			p.mu.Unlock()
 			signal(p.room)
 		}

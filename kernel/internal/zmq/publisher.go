@@ -5,6 +5,7 @@ import (
 	"log"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/eigenpad/eigenpad/kernel/internal/message"
@@ -13,12 +14,29 @@ import (
 // Jupyter's clients hold one subscription, to everything.
 const maxTopics, maxTopicSize = 64, 256
 
+// After a restart a client's sockets reconnect one by one, and a cell can finish
+// before iopub is back. So what is published this early is kept for latecomers.
+const backlogTime = 2 * time.Second
+
 // publisher is the iopub channel.
 type publisher struct {
 	socket  *socket
 	codec   *codec
 	session *message.Session
+
 	mu      sync.Mutex
+	backlog [][][]byte
+	room    int // bytes that the backlog can still take
+}
+
+func newPublisher(s *socket, c *codec) *publisher {
+	b := &publisher{socket: s, codec: c, session: message.NewSession(), room: maxQueued / 2}
+	time.AfterFunc(backlogTime, func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.backlog, b.room = nil, 0
+	})
+	return b
 }
 
 // subscribe welcomes each subscription, which tells a client that from then on
@@ -33,9 +51,14 @@ func (b *publisher) subscribe(p *peer, frames [][]byte) {
 	if !subscribing {
 		delete(p.topics, topic)
 	} else if len(p.topics) < maxTopics && utf8.ValidString(topic) {
-		p.topics[topic] = true
 		welcome := b.session.New(message.IOPub, message.Welcome, message.Message{}, message.Object{"subscription": topic})
 		p.send(b.frames(topic, welcome))
+		for _, missed := range b.backlog {
+			if t := string(missed[0]); strings.HasPrefix(t, topic) && !p.subscribed(t) {
+				p.send(missed)
+			}
+		}
+		p.topics[topic] = true
 	}
 }
 
@@ -51,6 +74,9 @@ func (b *publisher) publish(m message.Message) {
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.room = max(0, b.room-cost(frames)); b.room > 0 {
+		b.backlog = append(b.backlog, frames)
+	}
 	for _, p := range b.socket.snapshot() {
 		if !p.subscribed(topic) {
 			continue

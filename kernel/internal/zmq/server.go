@@ -45,7 +45,7 @@ func Listen(c Connection) (*Server, error) {
 		}
 		s.sockets[row.channel] = &socket{listener: listener, kind: row.kind}
 	}
-	s.publisher = &publisher{socket: s.sockets[message.IOPub], codec: s.codec, session: message.NewSession()}
+	s.publisher = newPublisher(s.sockets[message.IOPub], s.codec)
 	return s, nil
 }
 

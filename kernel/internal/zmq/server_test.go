@@ -225,6 +225,23 @@ func TestSubscriptions(t *testing.T) {
 	}
 }
 
+func TestSlowJoinerMissesNothing(t *testing.T) {
+	r := start(t, tcp())
+	r.publish(message.Status, 1)
+	late := r.subscribe("")
+	late.send([]byte("\x01kernel."))
+	r.publish(message.Status, 2)
+	got := ""
+	for range 3 {
+		if m := late.next(); m.Header.Type != message.Welcome {
+			got += string(m.Content)
+		}
+	}
+	if got != "12" {
+		t.Errorf("received %s", got)
+	}
+}
+
 func TestIdleConnectionBlocksNobody(t *testing.T) {
 	r := start(t, tcp())
 	idle := r.dialRaw(message.Shell)
