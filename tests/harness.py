@@ -75,10 +75,12 @@ class Kernel:
         return sum(p.memory_info().rss for p in self.processes)
 
     def messages(self, request):
-        """Yields what is published for a request, up to its idle status."""
+        """Yields what is published for a cell, up to its idle status."""
         while True:
             m = self.client.get_iopub_msg(timeout=TIMEOUT)
-            if m["parent_header"].get("msg_id") == request:
+            # The manager's requests can have the same ids as the client's.
+            parent = m["parent_header"]
+            if (parent.get("msg_id"), parent.get("msg_type")) == (request, "execute_request"):
                 if m["content"].get("execution_state") == "idle":
                     return
                 if m["msg_type"] not in ("status", "execute_input"):

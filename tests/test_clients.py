@@ -81,9 +81,11 @@ def test_stalled_client_costs_the_others_nothing(kernel, connect):
     assert kernel.memory - before < 200 * MIB
 
     late = []
-    while b'"idle"' not in (content := stalled.recv_multipart()[-1]):
-        late.append(content[:200])
-    assert b"dropped because this client stopped reading" in late[-1]
+    while not late or b'"idle"' not in late[-1]:
+        *_, parent, _, content = stalled.recv_multipart()
+        if request.encode() in parent:
+            late.append(content[:200])
+    assert b"dropped because this client stopped reading" in late[-2]
 
 
 def test_endless_printing_to_a_stalled_client_can_be_interrupted(kernel, connect):

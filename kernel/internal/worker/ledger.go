@@ -3,6 +3,7 @@
 package worker
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 
@@ -58,7 +59,8 @@ func (l *ledger) relay(m message.Message) {
 func (l *ledger) record(m message.Message) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	i := slices.IndexFunc(l.pending, func(d *debt) bool { return d.request.Header.ID == m.Parent.ID })
+	// Ids alone are not enough: jupyter_client's manager and client count alike.
+	i := slices.IndexFunc(l.pending, func(d *debt) bool { return bytes.Equal(d.request.Header.JSON, m.Parent.JSON) })
 	if i < 0 {
 		return
 	}

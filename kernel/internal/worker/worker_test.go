@@ -73,6 +73,18 @@ func TestWaitingRequestsAreAnsweredAfterACrash(t *testing.T) {
 	c.Expect(info, `kernel_info_reply "ok"`)
 }
 
+func TestRequestsThatShareAnIDAreToldApart(t *testing.T) {
+	s, c := start(t)
+	path, pull := trigger(t)
+	cell := c.Execute("crash-when " + path + "\nblock")
+	c.Await(message.ExecuteInput)
+	twin, _ := message.ParseHeader([]byte(`{"msg_id":"` + cell.Header.ID + `","msg_type":"kernel_info_request"}`))
+	s.Handle(message.Message{Channel: message.Control, Header: twin})
+	c.Answers(cell)
+	pull()
+	c.Expect(cell, "error KernelCrash", `execute_reply "error"`)
+}
+
 func TestCrashBetweenCellsIsToldTwice(t *testing.T) {
 	_, c := start(t)
 	path, pull := trigger(t)
