@@ -1,5 +1,10 @@
 package backend
 
+import (
+	"strconv"
+	"strings"
+)
+
 // MaxRank is the most axes that a view has.
 const MaxRank = 16
 
@@ -128,3 +133,15 @@ func (l *Loop) Plan(views ...*View) {
 }
 
 func abs(n int) int { return max(n, -n) }
+
+// FormatShape writes a shape or index as NumPy does: (), (3,) or (2, 3).
+func FormatShape(shape []int) string {
+	parts := make([]string, len(shape))
+	for i, n := range shape {
+		parts[i] = strconv.Itoa(n)
+	}
+	if len(shape) == 1 {
+		return "(" + parts[0] + ",)"
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}

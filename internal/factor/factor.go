@@ -1,0 +1,210 @@
+// Package factor composes the backends' primitives into the factorisations and
+// solvers that linalg and lapack share. It leaves its inputs alone unless it
+// says otherwise, computes in a BLAS dtype, and panics with *tensor.Failure.
+package factor
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/tensor"
+)
+
+type (
+	// Tensor is the array type.
+	Tensor = tensor.Tensor
+	task   = tensor.Task
+	attr   = backend.Attr
+)
+
+// Site is where a computation takes place, and under what public name.
+type Site struct {
+	Op     string // for warnings
+	Device *tensor.Device
+	DType  tensor.DType
+	Batch  []int
+}
+
+// At returns the site at which stacks of matrices meet.
+func At(op string, operands ...*Tensor) Site {
+	site := Site{Op: op, Device: tensor.Common(operands...), DType: tensor.Field(tensor.Promote(operands...))}
+	for _, t := range operands {
+		batch, _, _ := t.Matrices()
+		site.Batch = tensor.Broadcast(site.Batch, batch)
+	}
+	return site
+}
+
+func (s Site) run(t task, operands ...*Tensor) { t.RunBatched(len(s.Batch), operands...) }
+
+func (s Site) pack(a *Tensor) *Tensor { return a.Pack(s.Device, s.DType, s.Batch) }
+
+func (s Site) list(d tensor.DType, n int) *Tensor { return tensor.Empty(s.Device, d, s.Batch, n) }
+
+// Identity returns a packed stack of m×n identity matrices.
+func (s Site) Identity(m, n int) *Tensor { return tensor.Identity(s.Device, s.DType, s.Batch, m, n) }
+
+// Screened returns a packed copy of a, which must be finite.
+func (s Site) Screened(a *Tensor) *Tensor { return requireFinite(s.pack(a), backend.Whole) }
+
+func requireFinite(a *Tensor, part backend.Part) *Tensor {
+	if f := a.Screen(part, 0); f != nil {
+		panic(f)
+	}
+	return a
+}
+
+// lower returns a packed copy of a Hermitian (or, unless conjugate, symmetric)
+// matrix whose lower triangle is right and finite. It reads the given part. If
+// that is Whole it reads the lower one, and warns if the upper disagrees.
+func (s Site) lower(a *Tensor, part backend.Part, conjugate bool) *Tensor {
+	a.Squares()
+	complexHermitian := conjugate && s.DType.IsComplex()
+	tol := 0.0
+	switch part {
+	case backend.Whole:
+		tol = math.Sqrt(max(a.DType().Eps(), s.DType.Eps()))
+	case backend.Upper:
+		a = a.T()
+	}
+	l := s.pack(a)
+	if part == backend.Upper && complexHermitian {
+		l.Update(backend.Conj, l)
+	}
+	f := l.Screen(backend.Lower, tol)
+	if f != nil && !errors.Is(f.Err, backend.ErrAsymmetric) {
+		panic(f)
+	}
+	// The screen looks for the Hermitian symmetry only.
+	if f != nil || tol > 0 && !conjugate && s.DType.IsComplex() {
+		s.warnIfAsymmetric(l, tol, conjugate)
+	}
+	if complexHermitian {
+		l.Diagonal(0).Imag().Assign(tensor.Scalar(0))
+	}
+	return l
+}
+
+// warnIfAsymmetric judges by the whole matrix's size, which the screen does not know.
+func (s Site) warnIfAsymmetric(a *Tensor, tol float64, conjugate bool) {
+	mirror, kind := a.T(), "symmetric"
+	if conjugate && s.DType.IsComplex() {
+		mirror, kind = a.H(), "Hermitian"
+	}
+	gaps := a.Sub(mirror).Reduce(backend.MaxAbs, -2, -1).Floats()
+	for i, size := range a.Reduce(backend.MaxAbs, -2, -1).Floats() {
+		if !(gaps[i] <= tol*size) || math.IsInf(gaps[i], 0) {
+			tensor.Warn(s.Op, "%s is not %s (its triangles differ by up to %.3g), and only its lower triangle was used; "+
+				"pass linalg.Lower or linalg.Upper if that is meant", s.name(i), kind, gaps[i])
+			return
+		}
+	}
+}
+
+// name returns words for matrix i of the batch.
+func (s Site) name(i int) string {
+	if len(s.Batch) == 0 {
+		return "the matrix"
+	}
+	return "the matrix at batch index " + backend.FormatShape(tensor.Unravel(i, s.Batch))
+}
+
+// mirrored returns the whole matrix of which lower returned a triangle.
+func (s Site) mirrored(l *Tensor, conjugate bool) *Tensor {
+	whole := s.pack(l).Triangle(backend.Lower, 0)
+	above := s.pack(l.T()).Triangle(backend.Upper, 1)
+	if conjugate {
+		above = above.Conj()
+	}
+	whole.Update(backend.Add, whole, above)
+	return whole
+}
+
+// LU is getrf's result: L below the diagonal and U on and above it, and pivots from 1.
+type LU struct{ Factors, Pivots *Tensor }
+
+// Getrf factors a. Unless allowSingular, a zero pivot is a failure.
+func (s Site) Getrf(a *Tensor, allowSingular bool) LU { return s.getrf(s.Screened(a), allowSingular) }
+
+func (s Site) getrf(packed *Tensor, allowSingular bool) LU {
+	_, m, n := packed.Matrices()
+	pivots := s.list(backend.Int64, min(m, n))
+	s.run(task{Op: backend.OpGetrf, Attr: attr{AllowSingular: allowSingular}}, packed, pivots)
+	return LU{packed, pivots}
+}
+
+// Permutation returns the P of A = P L U.
+func (s Site) Permutation(lu LU) *Tensor {
+	m, k := lu.Factors.Dim(-2), lu.Pivots.Dim(-1)
+	pivots := lu.Pivots.Ints()
+	rows := tensor.Empty(s.Device.Staging(), backend.Int64, s.Batch, 1, m)
+	all := backend.Slice[int64](rows.Bytes())
+	for b := range tensor.Count(s.Batch) {
+		order := all[b*m:][:m]
+		for i := range order {
+			order[i] = int64(i)
+		}
+		for i, p := range pivots[b*k:][:k] {
+			order[i], order[p-1] = order[p-1], order[i]
+		}
+	}
+	return tensor.Arange(s.Device, m).Insert(1).Equal(rows.On(s.Device)).As(s.DType.Real())
+}
+
+// Cholesky returns the lower triangular L with A = L Lᴴ, packed.
+func (s Site) Cholesky(a *Tensor, part backend.Part) *Tensor { return s.potrf(s.lower(a, part, true)) }
+
+func (s Site) potrf(l *Tensor) *Tensor {
+	s.run(task{Op: backend.OpPotrf}, l)
+	return l.Triangle(backend.Lower, 0)
+}
+
+// Geqrf returns R above the Householder vectors, and their factors tau.
+func (s Site) Geqrf(a *Tensor) (factors, tau *Tensor) {
+	_, m, n := a.Matrices()
+	factors, tau = s.Screened(a), s.list(s.DType, min(m, n))
+	s.run(task{Op: backend.OpGeqrf}, factors, tau)
+	return factors, tau
+}
+
+// Orgqr returns the first columns of the Q that Geqrf left.
+func (s Site) Orgqr(factors, tau *Tensor, columns int) *Tensor {
+	k := tau.Dim(-1)
+	q := s.Identity(factors.Dim(-2), columns)
+	q.Narrow(-1, 0, k).Assign(factors.Narrow(-1, 0, k))
+	s.run(task{Op: backend.OpOrgqr, Inputs: 1}, s.list(s.DType, k).Assign(tau), q)
+	return q
+}
+
+// Ormqr returns Q c, or Qᴴ c, for the Q that Geqrf left.
+func (s Site) Ormqr(factors, tau, c *Tensor, adjoint bool) *Tensor {
+	k := tau.Dim(-1)
+	out := s.pack(c)
+	s.run(task{Op: backend.OpOrmqr, Attr: attr{Adjoint: adjoint}, Inputs: 1},
+		s.list(s.DType, k).Assign(tau), s.Screened(factors.Narrow(-1, 0, k)), out)
+	return out
+}
+
+// QR returns the thin or the complete factorisation.
+func (s Site) QR(a *Tensor, complete bool) (q, r *Tensor) {
+	_, m, n := a.Matrices()
+	factors, tau := s.Geqrf(a)
+	inner := min(m, n)
+	if complete {
+		inner = m
+	}
+	r = s.pack(factors.Narrow(-2, 0, inner)).Triangle(backend.Upper, 0)
+	if inner != n {
+		return s.Orgqr(factors, tau, inner), r
+	}
+	s.run(task{Op: backend.OpOrgqr, Inputs: 1}, tau, factors)
+	return factors, r
+}
+
+// onto returns s for another batch.
+func (s Site) onto(batch []int) Site {
+	s.Batch = slices.Clip(batch)
+	return s
+}

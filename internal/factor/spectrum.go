@@ -1,0 +1,109 @@
+package factor
+
+import (
+	"errors"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/tensor"
+)
+
+// Eigh solves A V = V diag(w), or A V = B V diag(w) if b is not nil. The method
+// holds the attributes of backend.OpEigh; v is nil unless it asks for vectors.
+func (s Site) Eigh(a, b *Tensor, part backend.Part, method backend.Attr) (w, v *Tensor) {
+	v = s.lower(a, part, true)
+	n := v.Dim(-1)
+	var l *Tensor
+	if b != nil {
+		if _, order := b.Squares(); order != n {
+			tensor.Fail(tensor.ErrShape, "the two matrices differ in order")
+		}
+		// With B = L Lᴴ, the ordinary problem is for L⁻¹ A L⁻ᴴ.
+		l, v = s.Cholesky(b, part), s.mirrored(v, true)
+		s.trsm(l, v, backend.Lower, false)
+		v = s.pack(v.H())
+		s.trsm(l, v, backend.Lower, false)
+		v = s.lower(v, backend.Lower, true)
+	}
+	w = s.list(s.DType.Real(), n)
+	s.run(task{Op: backend.OpEigh, Attr: method}, v, w)
+	if !method.Vectors {
+		return w, nil
+	}
+	if l != nil {
+		s.trsm(l, v, backend.Lower, true)
+	}
+	return w, v
+}
+
+// Vectors says how many singular vectors are wanted.
+type Vectors uint8
+
+// The choices.
+const (
+	NoVectors Vectors = iota
+	ThinVectors
+	AllVectors
+)
+
+// SVD factors A = U diag(values) Vh.
+func (s Site) SVD(a *Tensor, vectors Vectors) (u, values, vh *Tensor) {
+	_, m, n := a.Matrices()
+	if m < n {
+		vh, values, u = s.SVD(a.T(), vectors)
+		if vectors != NoVectors {
+			u, vh = u.T(), vh.T()
+		}
+		return u, values, vh
+	}
+	work, values := s.Screened(a), s.list(s.DType.Real(), n)
+	if vectors == NoVectors {
+		s.run(task{Op: backend.OpSVD}, work, values)
+		return nil, values, nil
+	}
+	columns := n
+	if vectors == AllVectors {
+		columns = m
+	}
+	if n == 0 {
+		return s.Identity(m, columns), values, s.Identity(0, 0)
+	}
+	u, vh = tensor.Packed(s.Device, s.DType, s.Batch, m, columns), tensor.Packed(s.Device, s.DType, s.Batch, n, n)
+	s.run(task{Op: backend.OpSVD, Attr: attr{Vectors: true}}, work, values, u, vh)
+	return u, values, vh
+}
+
+// Eig returns the eigenvalues and, for sides 1 or 2, the right and then the
+// left eigenvectors.
+func (s Site) Eig(a *Tensor, sides int) (w, right, left *Tensor) {
+	_, n := a.Squares()
+	d := s.DType.Complex()
+	out := [4]*Tensor{s.Screened(a), s.list(d, n)}
+	for i := range sides {
+		out[2+i] = tensor.Packed(s.Device, d, s.Batch, n, n)
+	}
+	f := tensor.Attempt(func() { s.run(task{Op: backend.OpEig}, out[:2+sides]...) })
+	switch {
+	case f == nil:
+		return out[1], out[2], out[3]
+	case sides == 2 && errors.Is(f.Err, backend.ErrUnsupported):
+		return s.eigByInverse(a)
+	}
+	panic(f)
+}
+
+// eigByInverse serves a device with no left eigenvectors. They are the rows of
+// V⁻¹, unless V is too near singular, as for a defective matrix.
+func (s Site) eigByInverse(a *Tensor) (w, right, left *Tensor) {
+	w, right, _ = s.Eig(a, 1)
+	n, complexSite := a.Dim(-1), At(s.Op, right)
+	rows := complexSite.SolveQuietly(right, complexSite.Identity(n, n))
+	rows = rows.Div(rows.Reduce(backend.Norm2, -1).Insert(-1))
+	residual := rows.MatMul(a).Sub(rows.Mul(w.Insert(-1))).Reduce(backend.Norm2, -2, -1)
+	if residual.AtMost(a.As(s.DType).Reduce(backend.Norm2, -2, -1).Mul(10 * float64(n) * s.DType.Eps())).All() {
+		return w, right, rows.H()
+	}
+	tensor.Warn(s.Op, "the eigenvectors are too nearly dependent for %s to find the left ones, so the host did the work", s.Device.Name())
+	onHost := a.Host()
+	w, right, left = At(s.Op, onHost).Eig(onHost, 2)
+	return w.On(s.Device), right.On(s.Device), left.On(s.Device)
+}

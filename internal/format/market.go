@@ -1,0 +1,253 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"math/cmplx"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+)
+
+const banner = "%%matrixmarket"
+
+// marketFields gives, for each field, the dtype and the words in one value.
+var marketFields = map[string]struct {
+	dtype backend.DType
+	words int
+}{
+	"real": {backend.Float64, 1}, "double": {backend.Float64, 1}, "complex": {backend.Complex128, 2},
+	"integer": {backend.Int64, 1}, "unsigned-integer": {backend.Int64, 1}, "pattern": {backend.Float64, 0},
+}
+
+// market is a Matrix Market file being read into a dense matrix.
+type market struct {
+	*lines
+	a                  Array
+	coordinate, vector bool
+	words              int
+	symmetry           string
+	entries            int
+	side               int // of the diagonal on which a symmetric file's entries lie
+}
+
+func (l *lines) startsWithBanner() bool {
+	head, _ := l.decoded.Peek(256) // a read error comes back on the next read
+	return bytes.HasPrefix(bytes.ToLower(bytes.TrimSpace(head)), []byte(banner))
+}
+
+// nextWords returns the words of the next line that has any outside a comment.
+func (l *lines) nextWords() []string {
+	for l.next() {
+		text, _, _ := strings.Cut(l.text, "%")
+		if words := strings.Fields(text); len(words) > 0 {
+			return words
+		}
+	}
+	return nil
+}
+
+func readMarket(text *lines) (Array, error) {
+	m := &market{lines: text}
+	err := m.read()
+	if err != nil && text.err() == nil {
+		err = atLine(max(m.number, 1), "%w", err)
+	}
+	return m.a, cmp.Or(text.err(), err)
+}
+
+func (m *market) read() error {
+	field, err := m.readBanner()
+	if err != nil {
+		return err
+	}
+	if err := m.readSize(field); err != nil {
+		return err
+	}
+	// An array file runs down the columns, from the diagonal or just below if symmetric.
+	top := func(j int) int {
+		return map[string]int{"symmetric": j, "hermitian": j, "skew-symmetric": j + 1}[m.symmetry]
+	}
+	i, j := top(0), 0
+	for k := range m.entries {
+		words := m.nextWords()
+		if words == nil {
+			return fmt.Errorf("the file ends after %d of its %d entries", k, m.entries)
+		}
+		if m.coordinate {
+			if i, j, words, err = m.position(words); err != nil {
+				return err
+			}
+		}
+		if err := m.store(i, j, words); err != nil {
+			return err
+		}
+		if i++; i == m.a.Shape[0] && !m.coordinate {
+			i, j = top(j+1), j+1
+		}
+	}
+	if m.nextWords() != nil {
+		return fmt.Errorf("there are more than the %d entries that the size line gives", m.entries)
+	}
+	if m.vector {
+		m.a.Shape = m.a.Shape[:1]
+	}
+	return nil
+}
+
+func (m *market) readBanner() (backend.DType, error) {
+	var words []string
+	for len(words) == 0 && m.next() {
+		words = strings.Fields(strings.ToLower(m.text))
+	}
+	if len(words) != 5 || words[0] != banner && words[0] != banner[1:] {
+		return 0, errors.New(`a Matrix Market file starts like "%%MatrixMarket matrix coordinate real general"`)
+	}
+	m.vector, m.coordinate, m.symmetry = words[1] == "vector", words[2] == "coordinate", words[4]
+	field, known := marketFields[words[3]]
+	m.words = field.words
+	switch {
+	case !m.vector && words[1] != "matrix":
+		return 0, fmt.Errorf("the object is %.40q, not matrix or vector", words[1])
+	case !m.coordinate && words[2] != "array":
+		return 0, fmt.Errorf("the format is %.40q, not coordinate or array", words[2])
+	case !known || m.words == 0 && !m.coordinate:
+		return 0, fmt.Errorf("the field is %.40q, not real, complex, integer or, with coordinates, pattern", words[3])
+	case !slices.Contains([]string{"general", "symmetric", "skew-symmetric", "hermitian"}, m.symmetry):
+		return 0, fmt.Errorf("the symmetry is %.40q, not general, symmetric, skew-symmetric or hermitian", m.symmetry)
+	}
+	return field.dtype, nil
+}
+
+func (m *market) readSize(d backend.DType) (err error) {
+	words, want := m.nextWords(), 2
+	if m.coordinate {
+		want = 3
+	}
+	if m.vector && len(words) > 0 {
+		words = slices.Insert(words, 1, "1")
+	}
+	if len(words) != want {
+		return errors.New("expected the size: rows, columns and, with coordinates, the number of entries")
+	}
+	var size [3]int
+	for i, word := range words {
+		if size[i], err = strconv.Atoi(word); err != nil || size[i] < 0 {
+			return fmt.Errorf("the size %.40q is not a count", word)
+		}
+	}
+	rows, cols := size[0], size[1]
+	if m.symmetry != "general" && rows != cols {
+		return fmt.Errorf("a %s matrix must be square, not %d×%d", m.symmetry, rows, cols)
+	}
+	if m.a, err = newArray(d, rows, cols); err != nil {
+		return fmt.Errorf("the dense %d×%d matrix: %w", rows, cols, err)
+	}
+	switch {
+	case m.coordinate:
+		m.entries = size[2]
+	case m.symmetry == "general":
+		m.entries = rows * cols
+	case m.symmetry == "skew-symmetric":
+		m.entries = rows * (rows - 1) / 2
+	default:
+		m.entries = rows * (rows + 1) / 2
+	}
+	return nil
+}
+
+func (m *market) position(words []string) (i, j int, rest []string, err error) {
+	if m.vector {
+		words = slices.Insert(words, 1, "1")
+	}
+	if len(words) < 2 {
+		return 0, 0, nil, errors.New("an entry starts with its row and column")
+	}
+	var at [2]int
+	for axis, name := range []string{"row", "column"} {
+		if at[axis], err = strconv.Atoi(words[axis]); err != nil || at[axis] < 1 || at[axis] > m.a.Shape[axis] {
+			return 0, 0, nil, fmt.Errorf("the %s %.40q is not between 1 and %d", name, words[axis], m.a.Shape[axis])
+		}
+	}
+	return at[0] - 1, at[1] - 1, words[2:], nil
+}
+
+// store enters a value and its mirror image. Repeated entries add up, as in SciPy.
+func (m *market) store(i, j int, words []string) error {
+	if len(words) != m.words {
+		return fmt.Errorf("the value has %d numbers, and the field in the first line says %d", len(words), m.words)
+	}
+	parts := [2]float64{1, 0}
+	for k, word := range words {
+		z, isComplex, err := parseNumber(word)
+		if err != nil || isComplex {
+			return cmp.Or(err, fmt.Errorf("%.40q is not a real number", word))
+		}
+		parts[k] = real(z)
+	}
+	z := complex(parts[0], parts[1])
+	mirror, mirrorSign := z, int64(1)
+	switch m.symmetry {
+	case "skew-symmetric":
+		mirror, mirrorSign = -z, -1
+	case "hermitian":
+		mirror = cmplx.Conj(z)
+	}
+	mirrored := m.symmetry != "general" && i != j
+	switch {
+	case i == j && mirror != z && !cmplx.IsNaN(z):
+		return fmt.Errorf("a %s matrix cannot have %s on its diagonal", m.symmetry, strings.Join(words, " "))
+	case mirrored && m.side == cmp.Compare(j, i):
+		return fmt.Errorf("a %s file gives one triangle, and this has entries in both; call it general", m.symmetry)
+	case mirrored:
+		m.side = cmp.Compare(i, j)
+	}
+	here, there := i*m.a.Shape[1]+j, j*m.a.Shape[1]+i
+	if m.a.DType != backend.Int64 {
+		if m.add(here, z); mirrored {
+			m.add(there, mirror)
+		}
+		return nil
+	}
+	n, err := strconv.ParseInt(spellings.Replace(words[0]), 10, 64)
+	if err != nil {
+		if n = backend.Truncate(real(z)); float64(n) != real(z) || max(n, -n) > 1<<53 || n == -1<<63 {
+			return fmt.Errorf("%.40q is not a 64-bit integer, which the first line promises", words[0])
+		}
+	}
+	values := backend.Slice[int64](m.a.Bytes)
+	if values[here] += n; mirrored {
+		values[there] += mirrorSign * n
+	}
+	return nil
+}
+
+func (m *market) add(at int, z complex128) {
+	if old := m.a.DType.Load(m.a.Bytes, at); old != 0 {
+		z += old
+	}
+	m.a.DType.Store(m.a.Bytes, at, z)
+}
+
+func writeMarket(w *bufio.Writer, a Array) error {
+	m, n, err := a.matrix()
+	if err != nil {
+		return err
+	}
+	field := "real"
+	if a.DType.IsComplex() {
+		field = "complex"
+	} else if a.DType.Eps() == 0 {
+		field = "integer"
+	}
+	_, err = fmt.Fprintf(w, "%%%%MatrixMarket matrix array %s general\n%d %d\n", field, m, n)
+	for k := 0; k < m*n && err == nil; k++ {
+		_, err = w.Write(append(appendElement(w.AvailableBuffer(), a, k%m*n+k/m, true), '\n'))
+	}
+	return err
+}

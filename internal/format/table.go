@@ -1,0 +1,242 @@
+package format
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Dialect holds what the caller knows about a table. Zero values are worked out.
+type Dialect struct {
+	Delimiter rune // ' ' stands for any run of blanks
+	Decimal   byte // '.' or ','
+	Skip      *int // lines before the data, which then has no other heading
+}
+
+// Delimiters lists the delimiters in the order in which they are tried. A comma
+// comes late because it may be a decimal mark.
+const Delimiters = ";|\t, "
+
+var (
+	// A spreadsheet's #N/A or #DIV/0! is a broken value, not a comment.
+	brokenCell = regexp.MustCompile(`^#(N/?[AVD]\b|[A-Z][A-Z/0]*[!?]|#+[,;\t])`)
+	// suspect matches a field that is more likely a damaged value than a name.
+	suspect      = regexp.MustCompile(`(?i)^([-+−(<>~$€£'=]*[.,]?\d.*|n/?a|null|none|true|false|[-–—?]+|#.*[!?]|#n/a)$`)
+	excelDeclare = regexp.MustCompile(`^"?sep=(.)"?$`)
+	zeroLed      = regexp.MustCompile(`^0\d+$`)
+)
+
+// table is a table of text being read.
+type table struct {
+	*lines
+	delimiter     rune
+	decimals      decimals
+	values        numbers
+	heading       []sighting // the lines before the data that might be data, and the last
+	firstLine     int
+	indent, width int // empty columns before the data, and columns of data
+	rows          int
+	// pairs is set while every row could be one number with a decimal comma.
+	pairs   bool
+	zeroLed sighting
+}
+
+func readTable(text *lines, dialect Dialect) (Array, error) {
+	t := &table{lines: text, delimiter: dialect.Delimiter, decimals: decimals{given: dialect.Decimal}}
+	t.pairs = dialect.Delimiter == 0 && dialect.Decimal == 0
+	for t.next() {
+		if strings.Contains(t.text, "\x00") {
+			return Array{}, atLine(t.number, "it holds a NUL, so the file is binary, or UTF-16 with no byte-order mark")
+		}
+		line := uncomment(t.text)
+		if dialect.Skip != nil && t.number <= *dialect.Skip || strings.Trim(strings.TrimSpace(line), Delimiters+`"`) == "" {
+			continue
+		}
+		if t.rows == 0 && !t.start(line, dialect.Skip != nil) {
+			continue
+		}
+		if err := t.addRow(line); err != nil {
+			return Array{}, cmp.Or(t.checkHeading(), err)
+		}
+	}
+	if err := cmp.Or(t.err(), t.checkHeading(), t.checkPairs(), t.decimals.verdict(t.delimiter)); err != nil {
+		return Array{}, err
+	}
+	switch {
+	case t.rows == 0:
+		return Array{}, errors.New("it holds no row of numbers")
+	case t.width == 1:
+		return t.values.array(t.rows), nil
+	}
+	return t.values.array(t.rows, t.width), nil
+}
+
+// uncomment removes a comment: a line that starts with #, % or //, or a # after a blank.
+func uncomment(line string) string {
+	trimmed := strings.TrimLeft(line, " \t")
+	if strings.HasPrefix(trimmed, "%") || strings.HasPrefix(trimmed, "//") {
+		return ""
+	}
+	i := strings.IndexByte(line, '#')
+	if i < 0 || i > 0 && line[i-1] != ' ' && line[i-1] != '\t' || brokenCell.MatchString(line[i:]) {
+		return line
+	}
+	return line[:i]
+}
+
+// split returns a line's fields, trimmed, less any empty ones at the end.
+func split(line string, delimiter rune) []string {
+	var fields []string
+	switch {
+	case strings.Contains(line, `"`):
+		if delimiter == ' ' {
+			line = strings.Join(strings.Fields(line), " ")
+		}
+		r := csv.NewReader(strings.NewReader(strings.TrimRight(line, " ")))
+		r.Comma, r.LazyQuotes, r.TrimLeadingSpace = delimiter, true, delimiter != '\t'
+		fields, _ = r.Read() // lazy quotes leave nothing to reject
+	case delimiter == ' ':
+		return strings.Fields(line)
+	default:
+		fields = strings.Split(line, string(delimiter))
+	}
+	for i, field := range fields {
+		fields[i] = strings.TrimSpace(field)
+	}
+	for len(fields) > 0 && fields[len(fields)-1] == "" {
+		fields = fields[:len(fields)-1]
+	}
+	return fields
+}
+
+// guess returns the delimiter under which a line is all numbers, or failing
+// that, the first one that it has.
+func (t *table) guess(line string) (delimiter rune, numeric bool) {
+	for _, d := range Delimiters {
+		absent := d != ' ' && !strings.ContainsRune(line, d) || d == ',' && t.decimals.given == ',' && !strings.Contains(line, `"`)
+		if t.delimiter != 0 && d != t.delimiter || t.delimiter == 0 && absent {
+			continue
+		}
+		if !slices.ContainsFunc(split(line, d), func(field string) bool { return field != "" && !isNumber(field) }) {
+			return d, true
+		}
+		delimiter = cmp.Or(delimiter, d)
+	}
+	return delimiter, false
+}
+
+// start reports whether a line is the first of the data, and settles the delimiter if so.
+func (t *table) start(line string, forced bool) bool {
+	if declared := excelDeclare.FindStringSubmatch(line); declared != nil && strings.Contains(Delimiters, declared[1]) {
+		t.delimiter, t.pairs = cmp.Or(t.delimiter, rune(declared[1][0])), false
+		return false
+	}
+	delimiter, numeric := t.guess(line)
+	if !numeric && !forced {
+		const remembered = 100
+		t.heading = append(t.heading[:min(len(t.heading), remembered)], sighting{line, t.number})
+		return false
+	}
+	t.delimiter, t.firstLine = delimiter, t.number
+	fields := split(line, delimiter)
+	t.indent = max(slices.IndexFunc(fields, func(field string) bool { return field != "" }), 0)
+	t.width = len(fields) - t.indent
+	return true
+}
+
+func (t *table) addRow(line string) error {
+	fields := split(line, t.delimiter)
+	for column, field := range fields {
+		if column < t.indent && field == "" {
+			continue
+		}
+		if field == "" || column < t.indent {
+			line := t.number
+			if field != "" {
+				line = t.firstLine
+			}
+			return atLine(line, "column %d is empty; write NaN for a missing value, or pass linalg.SkipRows over a heading", column+1)
+		}
+		z, isComplex, err := t.decimals.parse(field, t.number)
+		if err != nil {
+			return atLine(t.number, "column %d: %w", column+1, err)
+		}
+		if err := t.values.add(z, isComplex); err != nil {
+			return err
+		}
+	}
+	if n := len(fields) - t.indent; n != t.width {
+		return atLine(t.number, "it has %d values and line %d has %d; write NaN for a missing value, or pass linalg.SkipRows over a heading",
+			max(n, 0), t.firstLine, t.width)
+	}
+	t.pairs = t.pairs && t.delimiter == ',' && len(fields) == 2 && t.indent == 0 &&
+		!strings.ContainsAny(strings.TrimSpace(line), `. "`) && !strings.HasPrefix(fields[1], "-")
+	if t.pairs && t.zeroLed.line == 0 && zeroLed.MatchString(fields[1]) {
+		t.zeroLed = sighting{line, t.number}
+	}
+	t.rows++
+	return nil
+}
+
+// checkHeading fails if a line that was skipped as a title or header looks like
+// a row of data with a fault in it.
+func (t *table) checkHeading() error {
+	for _, h := range t.heading {
+		delimiter, _ := t.guess(h.field)
+		fields := split(h.field, delimiter)
+		fields = slices.DeleteFunc(fields, func(field string) bool { return field == "" })
+		bad := slices.IndexFunc(fields, func(field string) bool { return !isNumber(field) })
+		if bad < 0 {
+			continue
+		}
+		numeric, suspects := 0, 0
+		for _, field := range fields {
+			if isNumber(field) {
+				numeric++
+			} else if suspect.MatchString(field) && utf8.RuneCountInString(field) < 25 {
+				suspects++
+			}
+		}
+		fullWidth := len(fields) == t.width || t.rows == 0
+		if fullWidth && (numeric > 0 || suspects == len(fields)) || 2*numeric > len(fields) {
+			return atLine(h.line, "%.40q is not a number; if the line is a heading, pass linalg.SkipRows(%d)", fields[bad], max(t.firstLine-1, h.line))
+		}
+	}
+	return nil
+}
+
+// checkPairs fails if two columns of integers show signs of being one column
+// with decimal commas: a zero after the comma, or a header of one word.
+func (t *table) checkPairs() error {
+	doubt := t.zeroLed
+	if n := len(t.heading); n > 0 && doubt.line == 0 && t.heading[n-1].line == t.firstLine-1 && !strings.Contains(t.heading[n-1].field, ",") {
+		doubt = t.heading[n-1]
+	}
+	if !t.pairs || t.rows == 0 || doubt.line == 0 {
+		return nil
+	}
+	return atLine(doubt.line, "%.40q leaves it ambiguous whether the commas part two columns or mark decimals; "+
+		"pass linalg.Delimiter(',') or linalg.DecimalComma", doubt.field)
+}
+
+func tableWriter(delimiter byte) func(*bufio.Writer, Array) error {
+	return func(w *bufio.Writer, a Array) error {
+		m, n, err := a.matrix()
+		if err == nil && m*n == 0 {
+			return errors.New("a table cannot hold an empty array; use .npy")
+		}
+		for k := 0; k < m*n && err == nil; k++ {
+			end := delimiter
+			if (k+1)%n == 0 {
+				end = '\n'
+			}
+			_, err = w.Write(append(appendElement(w.AvailableBuffer(), a, k, false), end))
+		}
+		return err
+	}
+}

@@ -1,0 +1,149 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/memory"
+)
+
+const longestLine = 256 << 20
+
+// lines reads UTF-8, or whatever a byte-order mark names, with any line ending.
+type lines struct {
+	decoded *bufio.Reader
+	scanner *bufio.Scanner
+	number  int
+	text    string
+}
+
+func newLines(r io.Reader) *lines {
+	l := &lines{decoded: bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))}
+	l.scanner = bufio.NewScanner(l.decoded)
+	l.scanner.Buffer(nil, longestLine)
+	l.scanner.Split(splitLines)
+	return l
+}
+
+// splitLines is bufio.ScanLines with a lone CR as an ending too.
+func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	switch end := bytes.IndexAny(data, "\r\n"); {
+	case end < 0 || bytes.HasPrefix(data[end:], []byte("\r\n")) || end == len(data)-1:
+		return bufio.ScanLines(data, atEOF)
+	default:
+		return end + 1, data[:end], nil
+	}
+}
+
+func (l *lines) next() bool {
+	if !l.scanner.Scan() {
+		return false
+	}
+	l.number++
+	// DOS programs end a file with Ctrl-Z.
+	l.text = strings.TrimSuffix(l.scanner.Text(), "\x1a")
+	return true
+}
+
+// err tells why next stopped, unless it was the end.
+func (l *lines) err() error {
+	if errors.Is(l.scanner.Err(), bufio.ErrTooLong) {
+		return atLine(l.number+1, "it is longer than the limit of %d MiB", longestLine>>20)
+	}
+	return l.scanner.Err()
+}
+
+func atLine(number int, format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", number, fmt.Errorf(format, args...))
+}
+
+// spellings maps what word processors, Fortran and Python write to what Go reads.
+var spellings = strings.NewReplacer("−", "-", "–", "-", "‐", "-", "‑", "-", "∞", "Inf", "D", "e", "d", "e", "j", "i", "J", "i")
+
+// parseNumber reads a real number, or a complex one such as 1+2i or (1+2j).
+func parseNumber(field string) (z complex128, isComplex bool, err error) {
+	x, err := strconv.ParseFloat(field, 64)
+	if errors.Is(err, strconv.ErrSyntax) {
+		plain := spellings.Replace(field)
+		// Without this test, an accountant's (5), which is negative, would pass for 5.
+		if isComplex = strings.HasSuffix(strings.TrimSuffix(plain, ")"), "i"); isComplex {
+			z, err = strconv.ParseComplex(plain, 128)
+		} else {
+			x, err = strconv.ParseFloat(plain, 64)
+		}
+	}
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		return 0, false, fmt.Errorf("%.40q is beyond the range of float64", field)
+	case err != nil || strings.Contains(field, "_"):
+		return 0, false, fmt.Errorf("%.40q is not a number", field)
+	case !isComplex:
+		z = complex(x, 0)
+	}
+	return z, isComplex, nil
+}
+
+// numbers collects values of unknown count, as reals until a complex one comes.
+type numbers struct {
+	parts     []float64
+	isComplex bool
+}
+
+func (n *numbers) add(z complex128, isComplex bool) error {
+	widen := isComplex && !n.isComplex
+	if widen || len(n.parts)+2 > cap(n.parts) {
+		// Growing needs the old slice and the new one at once.
+		if err := memory.Check(3 * 8 * len(n.parts)); err != nil {
+			return err
+		}
+	}
+	if widen {
+		wide := make([]float64, 2*len(n.parts))
+		for i, x := range n.parts {
+			wide[2*i] = x
+		}
+		n.parts, n.isComplex = wide, true
+	}
+	if n.parts = append(n.parts, real(z)); n.isComplex {
+		n.parts = append(n.parts, imag(z))
+	}
+	return nil
+}
+
+func (n *numbers) array(shape ...int) Array {
+	a := Array{DType: backend.Float64, Shape: shape, Bytes: backend.Slice[byte](n.parts)}
+	if n.isComplex {
+		a.DType = backend.Complex128
+	}
+	return a
+}
+
+// appendElement writes element i with the fewest digits that read back the same.
+// The parts of a complex number are set apart by a blank, or else as 1+2j.
+func appendElement(dst []byte, a Array, i int, apart bool) []byte {
+	if a.DType == backend.Int64 {
+		return strconv.AppendInt(dst, backend.Slice[int64](a.Bytes)[i], 10)
+	}
+	z, bits := a.DType.Load(a.Bytes, i), max(8*a.DType.Real().Size(), 32)
+	dst = strconv.AppendFloat(dst, real(z), 'g', -1, bits)
+	if !a.DType.IsComplex() {
+		return dst
+	}
+	im := strconv.FormatFloat(imag(z), 'g', -1, bits)
+	switch {
+	case apart:
+		return append(append(dst, ' '), im...)
+	case im[0] != '-' && im[0] != '+':
+		dst = append(dst, '+')
+	}
+	return append(append(dst, im...), 'j')
+}

@@ -1,0 +1,102 @@
+package dense
+
+import "math"
+
+// Axpy adds alpha*x to y.
+func Axpy[T Field](alpha T, x, y []T) {
+	y = y[:len(x)]
+	for i, v := range x {
+		y[i] += alpha * v
+	}
+}
+
+// Scal multiplies x by alpha.
+func Scal[T Field](alpha T, x []T) {
+	for i := range x {
+		x[i] *= alpha
+	}
+}
+
+// Dotu returns xᵀy.
+func Dotu[T Field](x, y []T) T {
+	y = y[:len(x)]
+	var even, odd T
+	i := 1
+	for ; i < len(x); i += 2 {
+		even += x[i-1] * y[i-1]
+		odd += x[i] * y[i]
+	}
+	if i == len(x) {
+		even += x[i-1] * y[i-1]
+	}
+	return even + odd
+}
+
+// Dotc returns xᴴy.
+func Dotc[T Field](x, y []T) T {
+	switch x := any(x).(type) {
+	case []complex64:
+		return Narrow[T](dotc(x, any(y).([]complex64)))
+	case []complex128:
+		return Narrow[T](dotc(x, any(y).([]complex128)))
+	}
+	return Dotu(x, y)
+}
+
+func dotc[C Complex](x, y []C) (sum complex128) {
+	y = y[:len(x)]
+	for i := range x {
+		z := complex128(x[i])
+		sum += complex(real(z), -imag(z)) * complex128(y[i])
+	}
+	return sum
+}
+
+// Run is the N elements Data[Start], Data[Start+Step] and so on.
+type Run[E any] struct {
+	Data           []E
+	Start, Step, N int
+}
+
+// At returns element i.
+func (r *Run[E]) At(i int) E { return r.Data[r.Start+i*r.Step] }
+
+// Halves splits r, for pairwise summation.
+func (r Run[E]) Halves() (Run[E], Run[E]) {
+	half := r.N / 2
+	return Run[E]{r.Data, r.Start, r.Step, half}, Run[E]{r.Data, r.Start + half*r.Step, r.Step, r.N - half}
+}
+
+// PairwiseLeaf is the longest run that is summed from left to right.
+const PairwiseLeaf = 128
+
+// Norm returns the Euclidean norm of x.
+func Norm[T Field](x []T) float64 { return RunNorm(Run[T]{x, 0, 1, len(x)}) }
+
+// RunNorm returns the Euclidean norm, rescaling if squares leave the range.
+func RunNorm[T Field](x Run[T]) float64 {
+	scale := 1.0
+	sum := sumSquares(x, scale)
+	switch {
+	case sum < 0x1p-900:
+		scale = 0x1p600
+	case sum > math.MaxFloat64:
+		scale = 0x1p-600
+	default:
+		return math.Sqrt(sum)
+	}
+	return math.Sqrt(sumSquares(x, scale)) / scale
+}
+
+func sumSquares[T Field](x Run[T], scale float64) (sum float64) {
+	if x.N > PairwiseLeaf {
+		left, right := x.Halves()
+		return sumSquares(left, scale) + sumSquares(right, scale)
+	}
+	for i := range x.N {
+		z := Widen(x.At(i))
+		re, im := real(z)*scale, imag(z)*scale
+		sum += re*re + im*im
+	}
+	return sum
+}

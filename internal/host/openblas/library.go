@@ -1,0 +1,112 @@
+// Package openblas calls OpenBLAS. It uses the Fortran symbols, because
+// Debian's build has no LAPACKE.
+package openblas
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/dylib"
+)
+
+// PathVariable names the environment variable that picks the library's file.
+const PathVariable = "EIGENPAD_BLAS"
+
+type routine int
+
+const (
+	gemm routine = iota
+	gemv
+	trsm
+	trsv
+	tbsv
+	getrf
+	getrs
+	potrf
+	sytrf
+	sytrs
+	geqrf
+	orgqr
+	ormqr
+	syevd
+	gesdd
+	geev
+	numRoutines
+)
+
+// names holds each routine's real name and, where it differs, its complex one.
+var names = [numRoutines][]string{
+	gemm: {"gemm"}, gemv: {"gemv"}, trsm: {"trsm"}, trsv: {"trsv"}, tbsv: {"tbsv"},
+	getrf: {"getrf"}, getrs: {"getrs"}, potrf: {"potrf"}, sytrf: {"sytrf"}, sytrs: {"sytrs"},
+	geqrf: {"geqrf"}, orgqr: {"orgqr", "ungqr"}, ormqr: {"ormqr", "unmqr"},
+	syevd: {"syevd", "heevd"}, gesdd: {"gesdd"}, geev: {"geev"},
+}
+
+// Library is a loaded OpenBLAS in which every routine was found.
+type Library struct {
+	// Description gives the build, the thread count and the file.
+	Description string
+	symbols     [backend.NumDTypes][numRoutines]uintptr
+}
+
+// Load returns the file that EIGENPAD_BLAS names, or else the OpenBLAS of the
+// conda environment, or else the system's. It looks once.
+var Load = sync.OnceValues(func() (*Library, error) { return open(candidates()) })
+
+func candidates() []string {
+	if path := os.Getenv(PathVariable); path != "" {
+		return []string{path}
+	}
+	folder, system := "lib", []string{"libopenblas.so.0"}
+	switch runtime.GOOS {
+	case "darwin":
+		system = []string{"libopenblas.0.dylib", "/opt/homebrew/opt/openblas/lib/libopenblas.0.dylib"}
+	case "windows":
+		folder, system = `Library\bin`, []string{"openblas.dll", "libopenblas.dll"}
+	}
+	if prefix := os.Getenv("CONDA_PREFIX"); prefix != "" {
+		return append([]string{filepath.Join(prefix, folder, system[0])}, system...)
+	}
+	return system
+}
+
+func open(candidates []string) (*Library, error) {
+	file, err := dylib.Open(candidates...)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		config  func() string
+		threads func() int32
+	)
+	if err := file.Bind(&config, "openblas_get_config"); err != nil {
+		return nil, err
+	}
+	if err := file.Bind(&threads, "openblas_get_num_threads"); err != nil {
+		return nil, err
+	}
+	if strings.Contains(config(), "USE64BITINT") {
+		return nil, fmt.Errorf("%s takes 64-bit integers; use the ordinary build", file.Path)
+	}
+	if strings.Contains(config(), "SINGLE_THREADED") {
+		return nil, fmt.Errorf("%s is the serial build, which is unsafe under goroutines; use a threaded build", file.Path)
+	}
+	lib := &Library{Description: fmt.Sprintf("%s, %d threads, from %s", strings.Join(strings.Fields(config()), " "), threads(), file.Path)}
+	for d := backend.Float32; d <= backend.Complex128; d++ {
+		for r, forms := range names {
+			name := forms[0]
+			if d.IsComplex() {
+				name = forms[len(forms)-1]
+			}
+			if lib.symbols[d][r], err = file.Symbol(d.Prefix() + name + "_"); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return lib, nil
+}

@@ -1,0 +1,294 @@
+package portable
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/lapack"
+	"gonum.org/v1/gonum/lapack/gonum"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/host/dense"
+)
+
+type cmatrix = dense.Matrix[complex128]
+
+// Eig implements dense.Routines. Real matrices go to gonum, whose double shifts
+// keep conjugate pairs exact.
+func (r *Routines[T]) Eig(input dense.Matrix[T], w []complex128, right, left cmatrix) (info int) {
+	var scale float64
+	if dense.IsComplex[T]() {
+		var a cmatrix
+		a, scale = load(&r.complex.a, input, false)
+		info = complexEig(&r.complex, a, w, right, left)
+	} else {
+		var a dense.Matrix[float64]
+		a, scale = load(&r.real.a, input, false)
+		info = realEig(&r.real, a, w, right, left)
+	}
+	for i, z := range w {
+		w[i] = complex(real(z)/scale, imag(z)/scale)
+	}
+	return info
+}
+
+func realEig(ws *workspace[float64], a dense.Matrix[float64], w []complex128, right, left cmatrix) int {
+	n := a.Cols
+	transpose(a)
+	jobRight, jobLeft := lapack.RightEVNone, lapack.LeftEVNone
+	var vr, vl []float64
+	if right.Data != nil {
+		jobRight, vr = lapack.RightEVCompute, ws.v.Take(n*n)
+	}
+	if left.Data != nil {
+		jobLeft, vl = lapack.LeftEVCompute, ws.u.Take(n*n)
+	}
+	parts := ws.reals.Take(2 * n)
+	geev := func(work []float64, size int) int {
+		return gonum.Implementation{}.Dgeev(jobLeft, jobRight, n, a.Data, n, parts[:n], parts[n:], vl, n, vr, n, work, size)
+	}
+	query := ws.vectors.Take(1)
+	geev(query, -1)
+	size := max(int(query[0]), 4*n)
+	if info := geev(ws.vectors.Take(size), size); info != 0 {
+		return info
+	}
+	for i := range w {
+		w[i] = complex(parts[i], parts[n+i])
+	}
+	unpack := func(dst cmatrix, src []float64) {
+		if src != nil {
+			transpose(dense.Packed(src, n, n))
+			backend.UnpackPairs(dst.Data, src, w)
+		}
+	}
+	unpack(right, vr)
+	unpack(left, vl)
+	return 0
+}
+
+func transpose[T dense.Field](a dense.Matrix[T]) {
+	for j := range a.Cols {
+		for i := range j {
+			*a.At(i, j), *a.At(j, i) = *a.At(j, i), *a.At(i, j)
+		}
+	}
+}
+
+func complexEig(ws *workspace[complex128], a cmatrix, w []complex128, right, left cmatrix) int {
+	n := a.Cols
+	t := dense.Packed(ws.u.Take(n*n), n, n)
+	order, scales := balance(t, a, ws.reals.Take(n*n+3*n))
+	vectors := ws.vectors.Take(2 * n)
+	tau, work := vectors[:n], vectors[n:]
+	for k := range n - 1 {
+		tau[k] = clearColumn(t, k+1, k)
+		reflectRight(tau[k], t.Col(k)[k+1:], t.Block(0, k+1, n, n-k-1), work)
+	}
+	var z cmatrix
+	if right.Data != nil {
+		z = a
+		copy(z.Data, t.Data)
+		formShiftedQ(z, tau)
+	}
+	for k := range n - 1 {
+		clear(t.Col(k)[k+2:])
+	}
+	if info := schur(t, z); info != 0 {
+		return info
+	}
+	for k := range w {
+		w[k] = *t.At(k, k)
+	}
+	unbalanced := func(dst []complex128, k int) {
+		schurVector(work, t, z, k, tau)
+		for i, x := range work {
+			dst[int(order[i])] = x * complex(scales[i], 0)
+		}
+		normalise(dst)
+	}
+	for k := range right.Cols {
+		unbalanced(right.Col(k), k)
+	}
+	if left.Data == nil {
+		return 0
+	}
+	// Left vectors are the right vectors of Tᴴ, which read backwards is upper triangular.
+	transpose(t)
+	slices.Reverse(t.Data)
+	for i, x := range t.Data {
+		t.Data[i] = cmplx.Conj(x)
+	}
+	for k := range n {
+		scales[k] = 1 / scales[k]
+		if k < n/2 {
+			swap(z.Col(k), z.Col(n-1-k))
+		}
+	}
+	for k := range n {
+		unbalanced(left.Col(n-1-k), k)
+	}
+	return 0
+}
+
+// balance sets b[i,j] = a[order[i],order[j]]*scales[j]/scales[i]. Balancing
+// looks only at moduli, so gonum's real routine can choose the similarity.
+func balance(b, a cmatrix, work []float64) (order, scales []float64) {
+	n := a.Cols
+	moduli, record := work[:n*n], work[n*n:][:n]
+	order, scales = work[n*n+n:][:n], work[n*n+2*n:]
+	for i := range n {
+		order[i], scales[i] = float64(i), 1
+		for j := range n {
+			moduli[i*n+j] = cmplx.Abs(*a.At(i, j))
+		}
+	}
+	var impl gonum.Implementation
+	lo, hi := impl.Dgebal(lapack.PermuteScale, n, moduli, n, record)
+	copy(scales[lo:hi+1], record[lo:])
+	for i := n - 1; i > hi; i-- {
+		order[i], order[int(record[i])] = order[int(record[i])], order[i]
+	}
+	for i := range lo {
+		order[i], order[int(record[i])] = order[int(record[i])], order[i]
+	}
+	for j := range n {
+		for i := range n {
+			*b.At(i, j) = *a.At(int(order[i]), int(order[j])) * complex(scales[j]/scales[i], 0)
+		}
+	}
+	return order, scales
+}
+
+// schur brings the Hessenberg h to triangular form by single-shift QR steps,
+// accumulating them in z. If z is empty only the diagonal is right.
+func schur(h, z cmatrix) int {
+	n := h.Cols
+	steps := 0
+	for hi := n - 1; hi > 0; {
+		lo := hi
+		for lo > 0 && !negligible(&h, lo) {
+			lo--
+		}
+		if lo > 0 {
+			*h.At(lo, lo-1) = 0
+		}
+		if lo == hi {
+			hi, steps = hi-1, 0
+			continue
+		}
+		if steps++; steps > 30*max(n, 10) {
+			return hi + 1
+		}
+		shift := wilkinson(h.Block(hi-1, hi-1, 2, 2))
+		if steps%10 == 0 {
+			// Wilkinson's shift stalls on, say, a cyclic permutation.
+			shift = *h.At(hi, hi) + cmplx.Rect(0.75*cmplx.Abs(*h.At(hi, hi-1)), float64(steps))
+		}
+		stepQR(h, z, lo, hi, shift)
+	}
+	return 0
+}
+
+// negligible reports whether h[k,k-1] is lost beside its neighbours.
+func negligible(h *cmatrix, k int) bool {
+	near := dense.Abs1(*h.At(k, k)) + dense.Abs1(*h.At(k-1, k-1))
+	if near == 0 && k >= 2 {
+		near += dense.Abs1(*h.At(k-1, k-2))
+	}
+	if near == 0 && k+1 < h.Cols {
+		near += dense.Abs1(*h.At(k+1, k))
+	}
+	return dense.Abs1(*h.At(k, k-1)) <= max(eps*near, 0x1p-960)
+}
+
+// wilkinson returns the eigenvalue of a 2×2 matrix nearer its last element.
+func wilkinson(h cmatrix) complex128 {
+	last := *h.At(1, 1)
+	half, mean := (*h.At(0, 0)-last)/2, cmplx.Sqrt(*h.At(0, 1))*cmplx.Sqrt(*h.At(1, 0))
+	if mean == 0 {
+		return last
+	}
+	size := complex(max(dense.Abs1(half), dense.Abs1(mean)), 0)
+	half, unit := half/size, mean/size
+	root := cmplx.Sqrt(half*half + unit*unit)
+	if real(half)*real(root)+imag(half)*imag(root) < 0 {
+		root = -root
+	}
+	return last - mean*(unit/(half+root))
+}
+
+func stepQR(h, z cmatrix, lo, hi int, shift complex128) {
+	top, end := lo, hi+1
+	if z.Data != nil {
+		top, end = 0, h.Cols
+	}
+	x, y := *h.At(lo, lo)-shift, *h.At(lo+1, lo)
+	for k := lo; k < hi; k++ {
+		if k > lo {
+			x, y = *h.At(k, k-1), *h.At(k+1, k-1)
+		}
+		cos, sin, _ := givens(cmplx.Abs(x), cmplx.Abs(y))
+		c, s := complex(cos, 0), complex(sin, 0)*phase(x)*cmplx.Conj(phase(y))
+		for j := max(k-1, lo); j < end; j++ {
+			p, q := h.At(k, j), h.At(k+1, j)
+			*p, *q = c**p+s**q, c**q-cmplx.Conj(s)**p
+		}
+		if k > lo {
+			*h.At(k+1, k-1) = 0
+		}
+		bottom := min(k+2, hi) + 1
+		rotate(h.Col(k)[top:bottom], h.Col(k + 1)[top:bottom], c, -s)
+		rotate(z.Col(k), z.Col(k+1), c, -s)
+	}
+}
+
+// phase returns x/|x|, or 1 at 0.
+func phase(x complex128) complex128 {
+	c, s, _ := givens(real(x), imag(x))
+	return complex(c, s)
+}
+
+// schurVector sets dst to z times the eigenvector of the triangular t for t[k,k].
+func schurVector(dst []complex128, t, z cmatrix, k int, x []complex128) {
+	lambda := *t.At(k, k)
+	// A repeated eigenvalue is parted from itself by a rounding error.
+	least := max(eps*dense.Abs1(lambda), 0x1p-960)
+	x = x[:k+1]
+	clear(x)
+	x[k] = 1
+	for j := k; j >= 0; j-- {
+		if j < k {
+			gap := *t.At(j, j) - lambda
+			if dense.Abs1(gap) < least {
+				gap = complex(least, 0)
+			}
+			if size := dense.Abs1(x[j]); size > dense.Abs1(gap) {
+				// Shrinking the rest, instead of letting x[j] grow, rules out overflow.
+				xj := x[j] / complex(size, 0) / phase(gap)
+				dense.Scal(complex(cmplx.Abs(gap)/size, 0), x)
+				x[j] = xj
+			} else {
+				x[j] /= gap
+			}
+		}
+		dense.Axpy(-x[j], t.Col(j)[:j], x)
+	}
+	clear(dst)
+	for j, xj := range x {
+		dense.Axpy(xj, z.Col(j), dst)
+	}
+}
+
+// normalise gives v norm 1 and a real largest element, as LAPACK does.
+func normalise(v []complex128) {
+	at, size := 0, math.Inf(-1)
+	for i, x := range v {
+		if s := cmplx.Abs(x); s > size {
+			at, size = i, s
+		}
+	}
+	dense.Scal(cmplx.Conj(phase(v[at]))/complex(dense.Norm(v), 0), v)
+	v[at] = complex(real(v[at]), 0)
+}

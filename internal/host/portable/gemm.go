@@ -1,0 +1,128 @@
+package portable
+
+import "github.com/eigenpad/eigenpad/internal/host/dense"
+
+// Block sizes: a packed block of A stays in the second-level cache, and the
+// 4×2 tile of sums, with its factors, fills sixteen registers.
+const (
+	blockRows, blockCols, blockDepth = 96, 256, 256
+	tileRows, tileCols               = 4, 2
+	smallProduct                     = 1000
+)
+
+// Gemm implements dense.Routines.
+func (*Routines[T]) Gemm(alpha T, a, b dense.Factor[T], beta T, c dense.Matrix[T]) {
+	gemm(alpha, a, b, beta, c)
+}
+
+// gemm never skips a zero, as gonum's does, because 0*NaN must show.
+func gemm[T dense.Field](alpha T, a, b dense.Factor[T], beta T, c dense.Matrix[T]) {
+	m, n, k := c.Rows, c.Cols, a.Cols
+	for j := 0; j < n && beta != 1; j++ {
+		if beta == 0 {
+			clear(c.Col(j))
+		} else {
+			dense.Scal(beta, c.Col(j))
+		}
+	}
+	switch {
+	case n == 1 && m > 8 && a.RowStep == 1:
+		for p := range k {
+			dense.Axpy(times(alpha, b.Data[p*b.RowStep]), a.Data[p*a.ColStep:][:m], c.Data)
+		}
+	case m*n*k <= smallProduct || m == 1 || n == 1:
+		addDots(alpha, &a, &b, &c)
+	default:
+		addBlocks(alpha, a, b, c)
+	}
+}
+
+// times keeps an infinite complex x from turning into NaN when alpha is 1.
+func times[T dense.Field](alpha, x T) T {
+	if alpha == 1 {
+		return x
+	}
+	return alpha * x
+}
+
+func addDots[T dense.Field](alpha T, a, b *dense.Factor[T], c *dense.Matrix[T]) {
+	x, y, dx, dy := a.Data, b.Data, a.ColStep, b.RowStep
+	for j := range c.Cols {
+		col := c.Col(j)
+		for i := range col {
+			p, q := i*a.RowStep, j*b.ColStep
+			// Partial sums keep a long float32 product accurate.
+			for left := a.Cols; left > 0; left -= blockDepth {
+				var sum T
+				for range min(left, blockDepth) {
+					sum += x[p] * y[q]
+					p, q = p+dx, q+dy
+				}
+				col[i] += times(alpha, sum)
+			}
+		}
+	}
+}
+
+func addBlocks[T dense.Field](alpha T, a, b dense.Factor[T], c dense.Matrix[T]) {
+	m, n, k := c.Rows, c.Cols, a.Cols
+	down, across := (m+blockRows-1)/blockRows, (n+blockCols-1)/blockCols
+	maxRows, maxCols, maxDepth := min(m, blockRows), min(n, blockCols), min(k, blockDepth)
+	dense.Parallel(down*across, maxRows*maxCols*k, func(lo, hi int) {
+		packedA, packedB := make([]T, (maxRows+tileRows)*maxDepth), make([]T, (maxCols+tileCols)*maxDepth)
+		for p := 0; p < k; p += blockDepth {
+			depth := min(blockDepth, k-p)
+			for block := lo; block < hi; block++ {
+				i, j := block%down*blockRows, block/down*blockCols
+				rows, cols := min(blockRows, m-i), min(blockCols, n-j)
+				if block == lo || i == 0 {
+					pack(packedB, b.Transposed(), j, p, cols, depth, tileCols)
+				}
+				pack(packedA, a, i, p, rows, depth, tileRows)
+				addPacked(alpha, packedA, packedB, depth, c.Block(i, j, rows, cols))
+			}
+		}
+	})
+}
+
+// pack lays out a block of a as strips of the given height, column by column.
+// The padding of a short last strip feeds only sums that are thrown away.
+func pack[T dense.Field](dst []T, a dense.Factor[T], i0, p0, rows, depth, height int) {
+	for i := range rows {
+		from, to := (i0+i)*a.RowStep+p0*a.ColStep, i/height*height*depth+i%height
+		for range depth {
+			dst[to] = a.Data[from]
+			from, to = from+a.ColStep, to+height
+		}
+	}
+}
+
+func addPacked[T dense.Field](alpha T, a, b []T, depth int, c dense.Matrix[T]) {
+	var sums [tileCols][tileRows]T
+	for j := 0; j < c.Cols; j += tileCols {
+		for i := 0; i < c.Rows; i += tileRows {
+			tile(&sums, a[i*depth:][:tileRows*depth], b[j*depth:][:tileCols*depth])
+			for q := range min(tileCols, c.Cols-j) {
+				for p := range min(tileRows, c.Rows-i) {
+					*c.At(i+p, j+q) += times(alpha, sums[q][p])
+				}
+			}
+		}
+	}
+}
+
+func tile[T dense.Field](sums *[tileCols][tileRows]T, a, b []T) {
+	var s00, s10, s20, s30, s01, s11, s21, s31 T
+	for len(a) >= tileRows && len(b) >= tileCols {
+		s00 += a[0] * b[0]
+		s10 += a[1] * b[0]
+		s20 += a[2] * b[0]
+		s30 += a[3] * b[0]
+		s01 += a[0] * b[1]
+		s11 += a[1] * b[1]
+		s21 += a[2] * b[1]
+		s31 += a[3] * b[1]
+		a, b = a[tileRows:], b[tileCols:]
+	}
+	*sums = [tileCols][tileRows]T{{s00, s10, s20, s30}, {s01, s11, s21, s31}}
+}

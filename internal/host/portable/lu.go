@@ -1,0 +1,97 @@
+package portable
+
+import (
+	"math"
+
+	"github.com/eigenpad/eigenpad/internal/host/dense"
+)
+
+// Getrf implements dense.Routines by Toledo's recursion on the columns.
+func (r *Routines[T]) Getrf(a dense.Matrix[T], pivots []int64) int {
+	m, n, k := a.Rows, a.Cols, len(pivots)
+	if k <= leaf/2 {
+		return eliminate(a, pivots)
+	}
+	h := k / 2
+	info := r.Getrf(a.Block(0, 0, m, h), pivots[:h])
+	exchange(a.Block(0, h, m, n-h), pivots[:h])
+	u12, a22 := a.Block(0, h, h, n-h), a.Block(h, h, m-h, n-h)
+	trsm(a.Block(0, 0, h, h), dense.Triangle{Unit: true}, u12)
+	gemm(-1, a.Block(h, 0, m-h, h).Factor(), u12.Factor(), 1, a22)
+	if later := r.Getrf(a22, pivots[h:]); info == 0 && later != 0 {
+		info = h + later
+	}
+	exchange(a.Block(h, 0, m-h, h), pivots[h:])
+	for i := h; i < k; i++ {
+		pivots[i] += int64(h)
+	}
+	return info
+}
+
+func eliminate[T dense.Field](a dense.Matrix[T], pivots []int64) (info int) {
+	for k := range pivots {
+		col := a.Col(k)
+		p, size := largest(col[k:])
+		p += k
+		pivots[k] = int64(p + 1)
+		if size == 0 {
+			if info == 0 {
+				info = k + 1
+			}
+			continue
+		}
+		swapRows(&a, k, p)
+		for i := k + 1; i < len(col); i++ {
+			col[i] /= col[k]
+		}
+		for j := k + 1; j < a.Cols; j++ {
+			rest := a.Col(j)
+			dense.Axpy(-rest[k], col[k+1:], rest[k+1:])
+		}
+	}
+	return info
+}
+
+// largest returns the position and Abs1 of the first largest element, or of a
+// NaN, which must not pass for zero.
+func largest[T dense.Field](x []T) (at int, size float64) {
+	for i, v := range x {
+		if s := dense.Abs1(v); s > size || math.IsNaN(s) {
+			at, size = i, s
+		}
+	}
+	return at, size
+}
+
+func swapRows[T dense.Field](a *dense.Matrix[T], i, p int) {
+	for j := 0; j < a.Cols && i != p; j++ {
+		col := a.Col(j)
+		col[i], col[p] = col[p], col[i]
+	}
+}
+
+// exchange applies the row exchanges in order.
+func exchange[T dense.Field](a dense.Matrix[T], pivots []int64) {
+	for j := range a.Cols {
+		col := a.Col(j)
+		for i, p := range pivots {
+			col[i], col[p-1] = col[p-1], col[i]
+		}
+	}
+}
+
+// Getrs implements dense.Routines.
+func (*Routines[T]) Getrs(lu dense.Matrix[T], pivots []int64, adjoint bool, b dense.Matrix[T]) {
+	l, u := dense.Triangle{Unit: true, Adjoint: adjoint}, dense.Triangle{Upper: true, Adjoint: adjoint}
+	if !adjoint {
+		exchange(b, pivots)
+		trsm(lu, l, b)
+		trsm(lu, u, b)
+		return
+	}
+	trsm(lu, u, b)
+	trsm(lu, l, b)
+	for i := len(pivots) - 1; i >= 0; i-- {
+		swapRows(&b, i, int(pivots[i]-1))
+	}
+}

@@ -1,0 +1,132 @@
+package portable
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/eigenpad/eigenpad/internal/host/dense"
+)
+
+// reflector finds H = I - tau*v*vᴴ, with v[0] = 1, such that Hᴴx is a real
+// multiple of the first axis. It leaves that multiple in x[0] and v[1:] in x[1:].
+func reflector[T dense.Field](x []T) (tau T) {
+	alpha, rest := dense.Widen(x[0]), dense.Norm(x[1:])
+	if rest == 0 && imag(alpha) == 0 {
+		return 0
+	}
+	norm := math.Hypot(cmplx.Abs(alpha), rest)
+	if norm < 0x1p-100 {
+		// Near underflow the quotients below would lose H's orthogonality.
+		dense.Scal(0x1p100, x)
+		tau = reflector(x)
+		x[0] *= 0x1p-100
+		return tau
+	}
+	beta := -math.Copysign(norm, real(alpha))
+	ratio := complex(real(alpha)/beta, imag(alpha)/beta)
+	tau = dense.Narrow[T](1 - ratio)
+	x[0] = dense.FromReal[T](beta)
+	if norm > 0x1p100 {
+		for i := 1; i < len(x); i++ {
+			x[i] = -x[i] / x[0] / tau
+		}
+		return tau
+	}
+	dense.Scal(-1/(x[0]*tau), x[1:])
+	return tau
+}
+
+// reflectLeft sets c = (I - tau*v*vᴴ)*c, taking v[0] to be 1.
+func reflectLeft[T dense.Field](tau T, v []T, c dense.Matrix[T]) {
+	switch {
+	case tau == 0:
+	case dense.Serial(c.Cols, c.Rows):
+		reflectColumns(tau, v, c)
+	default:
+		c := c
+		dense.Parallel(c.Cols, c.Rows, func(lo, hi int) { reflectColumns(tau, v, c.Block(0, lo, c.Rows, hi-lo)) })
+	}
+}
+
+func reflectColumns[T dense.Field](tau T, v []T, c dense.Matrix[T]) {
+	for j := range c.Cols {
+		col := c.Col(j)
+		s := tau * (col[0] + dense.Dotc(v[1:], col[1:]))
+		col[0] -= s
+		dense.Axpy(-s, v[1:], col[1:])
+	}
+}
+
+// reflectRight sets c = c*(I - tau*v*vᴴ), taking v[0] to be 1.
+func reflectRight[T dense.Field](tau T, v []T, c dense.Matrix[T], work []T) {
+	if tau == 0 {
+		return
+	}
+	work = work[:c.Rows]
+	copy(work, c.Col(0))
+	for j := 1; j < c.Cols; j++ {
+		dense.Axpy(v[j], c.Col(j), work)
+	}
+	dense.Axpy(-tau, work, c.Col(0))
+	for j := 1; j < c.Cols; j++ {
+		dense.Axpy(-tau*dense.Conj(v[j]), work, c.Col(j))
+	}
+}
+
+// Geqrf implements dense.Routines.
+func (*Routines[T]) Geqrf(a dense.Matrix[T], tau []T) {
+	for k := range tau {
+		tau[k] = clearColumn(a, k, k)
+	}
+}
+
+// clearColumn reflects column j onto row i, along with the columns after it.
+func clearColumn[T dense.Field](a dense.Matrix[T], i, j int) (tau T) {
+	v := a.Col(j)[i:]
+	tau = reflector(v)
+	reflectLeft(dense.Conj(tau), v, a.Block(i, j+1, a.Rows-i, a.Cols-j-1))
+	return tau
+}
+
+// Orgqr implements dense.Routines.
+func (*Routines[T]) Orgqr(a dense.Matrix[T], tau []T) { formQ(a, tau) }
+
+func formQ[T dense.Field](a dense.Matrix[T], tau []T) {
+	for k := a.Cols - 1; k >= 0; k-- {
+		col := a.Col(k)
+		if k >= len(tau) {
+			clear(col)
+			col[k] = 1
+			continue
+		}
+		reflectLeft(tau[k], col[k:], a.Block(k, k+1, a.Rows-k, a.Cols-k-1))
+		clear(col[:k])
+		col[k] = 1 - tau[k]
+		dense.Scal(-tau[k], col[k+1:])
+	}
+}
+
+// formShiftedQ is formQ for the n-1 reflectors of a square a that start one
+// row below the diagonal.
+func formShiftedQ[T dense.Field](a dense.Matrix[T], tau []T) {
+	n := a.Cols
+	for j := n - 1; j > 0; j-- {
+		copy(a.Col(j)[j:], a.Col(j - 1)[j:])
+		*a.At(0, j) = 0
+	}
+	clear(a.Col(0))
+	*a.At(0, 0) = 1
+	formQ(a.Block(1, 1, n-1, n-1), tau[:n-1])
+}
+
+// Ormqr implements dense.Routines.
+func (*Routines[T]) Ormqr(a dense.Matrix[T], tau []T, adjoint bool, c dense.Matrix[T]) {
+	for step := range tau {
+		k := len(tau) - 1 - step
+		t := tau[k]
+		if adjoint {
+			k, t = step, dense.Conj(tau[step])
+		}
+		reflectLeft(t, a.Col(k)[k:], c.Block(k, 0, c.Rows-k, c.Cols))
+	}
+}

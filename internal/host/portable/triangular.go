@@ -1,0 +1,73 @@
+package portable
+
+import "github.com/eigenpad/eigenpad/internal/host/dense"
+
+// leaf is the size at which recursion hands over to plain loops.
+const leaf = 32
+
+// Trsm implements dense.Routines.
+func (*Routines[T]) Trsm(t dense.Matrix[T], form dense.Triangle, b dense.Matrix[T]) { trsm(t, form, b) }
+
+func trsm[T dense.Field](t dense.Matrix[T], form dense.Triangle, b dense.Matrix[T]) {
+	n := t.Cols
+	if n <= leaf || b.Cols < tileRows || form.Adjoint && dense.IsComplex[T]() {
+		for j := range b.Cols {
+			substitute(t.Data, t.Ld, n-1, form, b.Col(j))
+		}
+		return
+	}
+	h := n / 2
+	t1, t2 := t.Block(0, 0, h, h), t.Block(h, h, n-h, n-h)
+	b1, b2 := b.Block(0, 0, h, b.Cols), b.Block(h, 0, n-h, b.Cols)
+	corner := t.Block(h, 0, n-h, h).Factor()
+	if form.Upper {
+		corner = t.Block(0, h, h, n-h).Factor()
+	}
+	if form.Adjoint {
+		corner = corner.Transposed()
+	}
+	if form.Upper != form.Adjoint {
+		t1, t2, b1, b2 = t2, t1, b2, b1
+	}
+	trsm(t1, form, b1)
+	gemm(-1, corner, b1.Factor(), 1, b2)
+	trsm(t2, form, b2)
+}
+
+// Tbsv implements dense.Routines.
+func (*Routines[T]) Tbsv(t dense.Matrix[T], form dense.Triangle, x []T) {
+	// Band storage is full storage with every column slid one place further.
+	bands, data := t.Rows-1, t.Data
+	if form.Upper {
+		data = data[bands:]
+	}
+	substitute(data, t.Ld-1, bands, form, x)
+}
+
+// substitute solves for x with the triangle whose (i, j) is t[i+j*ld], and
+// which is zero further than bands from the diagonal.
+func substitute[T dense.Field](t []T, ld, bands int, form dense.Triangle, x []T) {
+	n := len(x)
+	for step := range n {
+		j := step
+		if form.Upper != form.Adjoint {
+			j = n - 1 - step
+		}
+		lo, hi := j+1, min(n, j+1+bands)
+		if form.Upper {
+			lo, hi = max(0, j-bands), j
+		}
+		col := t[j*ld:]
+		if form.Adjoint {
+			x[j] -= dense.Dotc(col[lo:hi], x[lo:hi])
+			if !form.Unit {
+				x[j] /= dense.Conj(col[j])
+			}
+			continue
+		}
+		if !form.Unit {
+			x[j] /= col[j]
+		}
+		dense.Axpy(-x[j], col[lo:hi], x[lo:hi])
+	}
+}

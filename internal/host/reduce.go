@@ -1,0 +1,96 @@
+package host
+
+import (
+	"math"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/host/dense"
+)
+
+func runReduce(c *backend.Call) {
+	in := &c.In[0]
+	last := len(in.Shape) - 1
+	// Plan takes its shape from the output, so it never sees the last axis.
+	walkViews([]*backend.View{&c.Out[0], in}, runs{depth: in.Shape[last], depthStep: in.Strides[last]},
+		kernels[in.DType].fns[c.Fn], 2+in.Shape[last])
+}
+
+func reduction[Out, In any](fold func(dense.Run[In]) Out) kernel {
+	return func(r runs) {
+		out, o, do := open[Out](&r.lanes[0])
+		x, i, di := open[In](&r.lanes[1])
+		for range r.n {
+			out[o] = fold(dense.Run[In]{Data: x, Start: i, Step: r.depthStep, N: r.depth})
+			o, i = o+do, i+di
+		}
+	}
+}
+
+func sum[E number](x dense.Run[E]) E {
+	if x.N > dense.PairwiseLeaf {
+		left, right := x.Halves()
+		return sum(left) + sum(right)
+	}
+	var a, b, c, d E
+	data, i, step, n := x.Data, x.Start, x.Step, x.N
+	for ; n >= 4; n, i = n-4, i+4*step {
+		a, b, c, d = a+data[i], b+data[i+step], c+data[i+2*step], d+data[i+3*step]
+	}
+	for ; n > 0; n, i = n-1, i+step {
+		a += data[i]
+	}
+	return (a + b) + (c + d)
+}
+
+func product[E number](x dense.Run[E]) E {
+	result := x.At(0)
+	for i := 1; i < x.N; i++ {
+		result *= x.At(i)
+	}
+	return result
+}
+
+func sumAbs[T dense.Field](x dense.Run[T]) (total float64) {
+	if x.N > dense.PairwiseLeaf {
+		left, right := x.Halves()
+		return sumAbs(left) + sumAbs(right)
+	}
+	if reals, ok := any(x.Data).([]float64); ok {
+		for i := range x.N {
+			total += math.Abs(reals[x.Start+i*x.Step])
+		}
+		return total
+	}
+	for i := range x.N {
+		total += dense.Abs(x.At(i))
+	}
+	return total
+}
+
+func maxAbs[T dense.Field](x dense.Run[T]) (most float64) {
+	for i := range x.N {
+		most = max(most, dense.Abs(x.At(i)))
+	}
+	return most
+}
+
+func isNaN[E comparable](x E) bool {
+	same := x
+	return x != same
+}
+
+func argMax[E ordered](x dense.Run[E]) int64 { return argBest(x, true) }
+func argMin[E ordered](x dense.Run[E]) int64 { return argBest(x, false) }
+
+func argBest[E ordered](x dense.Run[E], greatest bool) int64 {
+	at, best := 0, x.At(0)
+	for i := range x.N {
+		switch v := x.At(i); {
+		case isNaN(v):
+			return int64(i)
+		case greatest && v > best, !greatest && v < best:
+			at, best = i, v
+		}
+	}
+	return int64(at)
+}

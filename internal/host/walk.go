@@ -1,0 +1,155 @@
+package host
+
+import (
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/host/dense"
+)
+
+// lane is an operand along one run of an elementwise loop.
+type lane struct {
+	bytes       []byte
+	start, step int
+}
+
+// runs is n steps along the output, lane 0, and its inputs.
+type runs struct {
+	n     int
+	lanes [4]lane
+	// A reduction or gather also steps through input 1 along another axis.
+	depth, depthStep int
+}
+
+// kernel does one run.
+type kernel func(r runs)
+
+func open[E any](l *lane) (data []E, start, step int) {
+	return backend.Slice[E](l.bytes), l.start, l.step
+}
+
+// walk runs k over the operands of an elementwise call.
+func walk(c *backend.Call, k kernel, cost int) {
+	views := [4]*backend.View{&c.Out[0]}
+	for i := range c.In {
+		views[1+i] = &c.In[i]
+	}
+	walkViews(views[:1+len(c.In)], runs{}, k, cost)
+}
+
+// walker covers a Loop with runs along one axis, cut into pieces. The pieces
+// are the outermost loop, which tiles a transposition for the cache.
+type walker struct {
+	backend.Loop
+	first             runs
+	lanes             int
+	axis, piece, rest int
+	kernel            kernel
+}
+
+// walkViews runs k over views of one shape; cost is for an element, in rough nanoseconds.
+func walkViews(views []*backend.View, first runs, k kernel, cost int) {
+	w := walker{first: first, lanes: len(views), kernel: k}
+	w.Plan(views...)
+	w.axis, w.piece = w.Rank-1, max(1<<14/cost, 1)
+	total := views[0].Len()
+	switch {
+	case w.Shape[w.axis] < 12 && w.Shape[0] > w.Shape[w.axis]:
+		w.axis, w.piece = 0, 128 // many small matrices: run across them
+	case w.Rank > 1 && w.lanes > 1 && w.jumps():
+		w.piece = 64
+	}
+	for i, v := range views {
+		w.first.lanes[i] = lane{bytesOf(v), v.Offset, w.Strides[i][w.axis]}
+	}
+	length := w.Shape[w.axis]
+	w.rest = total / length
+	count, each := (length+w.piece-1)/w.piece*w.rest, min(length, w.piece)*cost
+	if dense.Serial(count, each) {
+		w.cover(0, count)
+		return
+	}
+	shared := w
+	dense.Parallel(count, each, shared.cover)
+}
+
+// jumps reports whether an input takes a new cache line at every step of a run.
+func (w *walker) jumps() bool {
+	for i := 1; i < w.lanes; i++ {
+		if step := w.Strides[i][w.axis]; step > 16 || step < -16 {
+			return true
+		}
+	}
+	return false
+}
+
+// cover does runs lo to hi.
+func (w *walker) cover(lo, hi int) {
+	for lo < hi {
+		begin, end := lo/w.rest*w.piece, min(hi, (lo/w.rest+1)*w.rest)
+		r := w.first
+		r.n = min(w.piece, w.Shape[w.axis]-begin)
+		w.move(&r, w.axis, begin)
+		var index [backend.MaxRank]int
+		for axis, left := w.Rank-1, lo%w.rest; left > 0; axis-- {
+			if axis != w.axis {
+				index[axis], left = left%w.Shape[axis], left/w.Shape[axis]
+				w.move(&r, axis, index[axis])
+			}
+		}
+		for ; lo < end; lo++ {
+			w.kernel(r)
+			for axis := w.Rank - 1; axis >= 0; axis-- {
+				if axis == w.axis {
+					continue
+				}
+				if index[axis]++; index[axis] < w.Shape[axis] {
+					w.move(&r, axis, 1)
+					break
+				}
+				w.move(&r, axis, 1-index[axis])
+				index[axis] = 0
+			}
+		}
+	}
+}
+
+func (w *walker) move(r *runs, axis, by int) {
+	for i := range w.lanes {
+		r.lanes[i].start += by * w.Strides[i][axis]
+	}
+}
+
+func unary[Out, In any](f func(In) Out) kernel {
+	return func(r runs) {
+		out, o, do := open[Out](&r.lanes[0])
+		x, i, di := open[In](&r.lanes[1])
+		for range r.n {
+			out[o] = f(x[i])
+			o, i = o+do, i+di
+		}
+	}
+}
+
+func binary[Out, In any](f func(x, y In) Out) kernel {
+	return func(r runs) {
+		out, o, do := open[Out](&r.lanes[0])
+		x, i, di := open[In](&r.lanes[1])
+		y, j, dj := open[In](&r.lanes[2])
+		for range r.n {
+			out[o] = f(x[i], y[j])
+			o, i, j = o+do, i+di, j+dj
+		}
+	}
+}
+
+func ternary[First, E any](f func(x First, y, z E) E) kernel {
+	return func(r runs) {
+		out, o, do := open[E](&r.lanes[0])
+		x, i, di := open[First](&r.lanes[1])
+		y, j, dj := open[E](&r.lanes[2])
+		z, k, dk := open[E](&r.lanes[3])
+		for range r.n {
+			out[o] = f(x[i], y[j], z[k])
+			o, i, j, k = o+do, i+di, j+dj, k+dk
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package tensor
+
+import (
+	"runtime"
+	"slices"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+)
+
+// Assign sets t's elements from src, which is broadcast and converted, and may
+// overlap t. It returns t.
+func (t *Tensor) Assign(src *Tensor) *Tensor {
+	t.Writable()
+	Task{Op: backend.OpCopy, Inputs: 1}.Run(src.Apart(t).Expand(t.shape), t)
+	return t
+}
+
+// Writable prepares for a write. It refuses a broadcast view, whose elements
+// share memory, and drops the role.
+func (t *Tensor) Writable() {
+	for i, n := range t.shape {
+		if n > 1 && t.strides[i] == 0 {
+			Fail(ErrArgument, "a broadcast view cannot be written to; Copy it first")
+		}
+	}
+	if t.role != NoRole {
+		t.role = NoRole
+	}
+}
+
+// Overlaps reports whether t and u may share memory.
+func (t *Tensor) Overlaps(u *Tensor) bool {
+	if t.store != u.store || t.store == nil || t.Len() == 0 || u.Len() == 0 {
+		return false
+	}
+	a, b := t.geometry(), u.geometry()
+	loA, hiA := a.Span()
+	loB, hiB := b.Span()
+	return loA*t.dtype.Size() < hiB*u.dtype.Size() && loB*u.dtype.Size() < hiA*t.dtype.Size()
+}
+
+// Apart returns t, or a copy if writing to dst might change it.
+func (t *Tensor) Apart(dst *Tensor) *Tensor {
+	if t.Overlaps(dst) {
+		return t.Copy()
+	}
+	return t
+}
+
+// Copy returns a copy in C order.
+func (t *Tensor) Copy() *Tensor { return Empty(t.Device(), t.dtype, t.shape).Assign(t) }
+
+// Pack returns a packed copy of a stack of matrices, broadcast to a batch.
+func (t *Tensor) Pack(dev *Device, d DType, batch []int) *Tensor {
+	_, m, n := t.Matrices()
+	return Packed(dev, d, batch, m, n).Assign(t)
+}
+
+// Contiguous returns t if it is in C order with no gaps, or else a copy.
+func (t *Tensor) Contiguous() *Tensor {
+	if t.IsContiguous() {
+		return t
+	}
+	return t.Copy()
+}
+
+// byColumns reports whether t's matrices lie column after column.
+func (t *Tensor) byColumns() bool {
+	r := t.Rank()
+	return r >= 2 && t.shape[r-2] > 1 && t.shape[r-1] > 1 && t.strides[r-2] == 1 && t.strides[r-1] > 1
+}
+
+// Like returns an empty tensor of t's shape, laid out to be walked along with t.
+func (t *Tensor) Like(dev *Device, d DType) *Tensor {
+	if t.byColumns() {
+		batch, m, n := t.Matrices()
+		return Packed(dev, d, batch, m, n)
+	}
+	return Empty(dev, d, t.shape)
+}
+
+// As returns t in dtype d, which may be t itself.
+func (t *Tensor) As(d DType) *Tensor {
+	switch {
+	case t.dtype == d:
+		return t
+	case t.store == nil:
+		c := header(nil, d, 0)
+		d.Store(backend.Slice[byte](c.constant[:]), 0, t.dtype.Load(backend.Slice[byte](t.constant[:]), 0))
+		return c
+	}
+	return t.Like(t.Device(), d).Assign(t)
+}
+
+// On returns t on a device, which may be t itself.
+func (t *Tensor) On(dev *Device) *Tensor {
+	switch from := t.Device(); {
+	case from == dev:
+		return t
+	case from == nil, from.host && dev.host:
+		return t.Like(dev, t.dtype).Assign(t)
+	case t.byColumns():
+		return t.T().On(dev).swapLast()
+	case !from.host && !dev.host:
+		return t.Host().On(dev)
+	}
+	src, dst := t.Contiguous(), Empty(dev, t.dtype, t.shape)
+	switch v := src.View(); {
+	case t.Len() == 0:
+	case dev.host:
+		Check(src.Device().backend.Read(dst.Bytes(), v.Buf, v.Offset*v.DType.Size()))
+	default:
+		Check(dev.backend.Write(dst.store.buffer, 0, src.Bytes()))
+	}
+	runtime.KeepAlive(src)
+	return dst
+}
+
+// Host returns t in the Go heap, which may be t itself.
+func (t *Tensor) Host() *Tensor { return t.On(t.Device().Staging()) }
+
+// Bytes returns the elements in C order. They are t's own memory if t is a
+// contiguous host tensor.
+func (t *Tensor) Bytes() []byte {
+	t = t.Contiguous().Host()
+	if t.Len() == 0 {
+		return nil
+	}
+	size := t.dtype.Size()
+	return t.memory()[t.offset*size:][:t.Len()*size]
+}
+
+// memory is the whole buffer of a host tensor.
+func (t *Tensor) memory() []byte { return t.View().Buf.(*backend.HostBuffer).Bytes }
+
+// Floats returns the elements in C order, for reading only.
+func (t *Tensor) Floats() []float64 {
+	return backend.Slice[float64](t.Host().As(backend.Float64).Bytes())
+}
+
+// Ints returns the elements in C order, for reading only.
+func (t *Tensor) Ints() []int64 { return backend.Slice[int64](t.Host().As(backend.Int64).Bytes()) }
+
+// FromBytes returns a host tensor in C order that takes over data, which is
+// aligned and of the right size.
+func FromBytes(dev *Device, d DType, data []byte, shape ...int) *Tensor {
+	t, _ := layout(d, shape)
+	t.store = &storage{device: dev.Staging(), buffer: &backend.HostBuffer{Bytes: data}}
+	return t
+}
+
+// locate returns the position in the storage of the element at a full index.
+func (t *Tensor) locate(index []int) int {
+	if len(index) != t.Rank() {
+		Fail(ErrIndex, "an element of %d dimensions takes as many indices, not %d", t.Rank(), len(index))
+	}
+	at := t.offset
+	for axis, i := range index {
+		at += t.Position(axis, i) * t.strides[axis]
+	}
+	return at
+}
+
+func (t *Tensor) element(at int) *Tensor {
+	e := t.derive(0)
+	e.offset = at
+	return e
+}
+
+// At returns one element. On the host it does not cross the seam.
+func (t *Tensor) At(index ...int) complex128 {
+	at := t.locate(index)
+	if !t.store.device.host {
+		return t.element(at).Host().At()
+	}
+	return t.dtype.Load(t.memory(), at)
+}
+
+// Set sets one element. On the host a constant does not cross the seam.
+func (t *Tensor) Set(value *Tensor, index ...int) {
+	at := t.locate(index)
+	t.Writable()
+	if !t.store.device.host || value.store != nil {
+		t.element(at).Assign(value)
+		return
+	}
+	size := t.dtype.Size()
+	copy(t.memory()[at*size:][:size], backend.Slice[byte](value.As(t.dtype).constant[:]))
+}
+
+// sameElements reports whether t and u are the very same view.
+func (t *Tensor) sameElements(u *Tensor) bool {
+	return t.store == u.store && t.dtype == u.dtype && t.offset == u.offset &&
+		slices.Equal(t.shape, u.shape) && slices.Equal(t.strides, u.strides)
+}

@@ -1,0 +1,122 @@
+package tensor
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+)
+
+// dispatch is the one door through which every operation reaches a backend.
+func dispatch(d *Device, c *backend.Call) error {
+	return d.backend.Run(c)
+}
+
+// Task is a backend operation that awaits its operands.
+type Task struct {
+	Op backend.Op
+	backend.Attr
+	// Inputs is how many of the operands, which come inputs first, are inputs.
+	Inputs int
+}
+
+// frame is the memory of one call, pooled so that small calls allocate none.
+type frame struct {
+	call  backend.Call
+	views [4]backend.View
+	dims  [4][2][3]int
+}
+
+var frames = sync.Pool{New: func() any { return new(frame) }}
+
+// Run performs the task on operands that fit its contract. If any is empty it
+// does nothing.
+func (task Task) Run(operands ...*Tensor) { raise(task.try(-1, operands)) }
+
+// RunBatched is Run with the first batchRank axes of every operand merged into
+// the batch axis, which their strides must allow.
+func (task Task) RunBatched(batchRank int, operands ...*Tensor) { raise(task.try(batchRank, operands)) }
+
+func raise(f *Failure) {
+	if f != nil {
+		panic(f)
+	}
+}
+
+func (task *Task) try(batchRank int, operands []*Tensor) (failure *Failure) {
+	device := Common(operands...)
+	f := frames.Get().(*frame)
+	views, empty := f.views[:len(operands)], false
+	for i, t := range operands {
+		views[i] = t.View()
+		empty = empty || t.Len() == 0
+		if batchRank >= 0 {
+			step, _ := t.batchStep(batchRank)
+			views[i].Shape = append(append(f.dims[i][0][:0], Count(t.shape[:batchRank])), t.shape[batchRank:]...)
+			views[i].Strides = append(append(f.dims[i][1][:0], step), t.strides[batchRank:]...)
+		}
+	}
+	if !empty {
+		f.call = backend.Call{Op: task.Op, Attr: task.Attr, In: views[:task.Inputs:task.Inputs], Out: views[task.Inputs:]}
+		if err := dispatch(device, &f.call); err != nil {
+			failure = &Failure{Err: err}
+			if e, ok := errors.AsType[*backend.Error](err); ok {
+				failure = explain(&f.call, e, operands[0].shape[:max(batchRank, 0)])
+			}
+		}
+	}
+	runtime.KeepAlive(operands)
+	clear(views)
+	frames.Put(f)
+	return failure
+}
+
+// batchStep returns the one stride that walks the leading axes, if there is one.
+func (t *Tensor) batchStep(batchRank int) (step int, ok bool) {
+	count := 1
+	for i := batchRank - 1; i >= 0; i-- {
+		switch {
+		case t.shape[i] == 1:
+		case count == 1:
+			step = t.strides[i]
+		case t.strides[i] != step*count:
+			return 0, false
+		}
+		count *= t.shape[i]
+	}
+	if count == 1 {
+		step = Count(t.shape[batchRank:])
+	}
+	return step, true
+}
+
+// Screen reports NaN or Inf in a part of a stack of matrices and, if tol > 0,
+// asymmetry, as backend.OpScreen does.
+func (t *Tensor) Screen(part backend.Part, tol float64) *Failure {
+	if _, ok := t.batchStep(t.Rank() - 2); !ok {
+		t = t.Copy()
+	}
+	task := Task{backend.OpScreen, backend.Attr{Part: part, Tol: tol}, 1}
+	return task.try(t.Rank()-2, []*Tensor{t})
+}
+
+// CheckFinite turns on the check in Produced.
+var CheckFinite atomic.Bool
+
+// Produced returns t, the result of a public operation, after failing it for
+// any NaN or Inf if CheckFinite is on.
+func (t *Tensor) Produced() *Tensor {
+	if !CheckFinite.Load() || t.dtype.Eps() == 0 {
+		return t
+	}
+	if f := t.As(Field(t.dtype)).Reshape(1, t.Len()).Screen(backend.Whole, 0); f != nil {
+		if errors.Is(f.Err, backend.ErrNonFinite) {
+			f.Err = fmt.Errorf("%w: produced in %d of %s", backend.ErrNonFinite, f.Info, Plural(t.Len(), "element"))
+		}
+		panic(f)
+	}
+	return t
+}

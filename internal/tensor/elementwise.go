@@ -1,0 +1,131 @@
+package tensor
+
+import (
+	"github.com/eigenpad/eigenpad/internal/backend"
+)
+
+// Map applies fn to operands that are promoted and broadcast. At least one is
+// no constant.
+func Map(fn backend.Fn, operands ...*Tensor) *Tensor {
+	values := operands
+	if fn == backend.Where {
+		values = operands[1:]
+	}
+	given := Promote(values...)
+	d := computedIn(fn, given)
+	var shape []int
+	for _, t := range operands {
+		shape = Broadcast(shape, t.shape)
+	}
+	var (
+		all   [4]*Tensor
+		model *Tensor
+	)
+	for i, t := range operands {
+		switch {
+		case fn == backend.Where && i == 0:
+			t = t.As(backend.Bool)
+		case t.store == nil && backend.Fns[fn].Yield == backend.YieldBool:
+			t = t.As(given).As(d) // so that a float16 equals the literal it came from
+		default:
+			t = t.As(d)
+		}
+		all[i] = t.Expand(shape)
+		if model == nil || all[i] == t && all[i].store != nil && !model.byColumns() {
+			model = all[i]
+		}
+	}
+	n := len(operands)
+	all[n] = model.Like(Common(operands...), fn.Result(d))
+	Task{backend.OpMap, backend.Attr{Fn: fn}, n}.Run(all[:n+1]...)
+	return all[n].Restore(given)
+}
+
+func computedIn(fn backend.Fn, given DType) DType {
+	d := within(given, backend.Fns[fn].DTypes)
+	if !backend.Fns[fn].DTypes.Has(d) {
+		Fail(ErrDType, "not defined for complex numbers; take Abs, Real or Imag first")
+	}
+	return d
+}
+
+// Update sets t = fn(operands...) in t's dtype, which fn takes and yields. The
+// operands are converted and broadcast, and may overlap t.
+func (t *Tensor) Update(fn backend.Fn, operands ...*Tensor) {
+	t.Writable()
+	var all [4]*Tensor
+	for i, x := range operands {
+		if !x.sameElements(t) {
+			x = x.Apart(t)
+		}
+		all[i] = x.As(t.dtype).Expand(t.shape)
+	}
+	all[len(operands)] = t
+	Task{backend.OpMap, backend.Attr{Fn: fn}, len(operands)}.Run(all[:len(operands)+1]...)
+}
+
+// Add returns t + y, for a tensor or Go number y.
+func (t *Tensor) Add(y any) *Tensor { return Map(backend.Add, t, Scalar(y)) }
+
+// Sub returns t - y.
+func (t *Tensor) Sub(y any) *Tensor { return Map(backend.Sub, t, Scalar(y)) }
+
+// Mul returns t * y.
+func (t *Tensor) Mul(y any) *Tensor { return Map(backend.Mul, t, Scalar(y)) }
+
+// Div returns t / y.
+func (t *Tensor) Div(y any) *Tensor { return Map(backend.Div, t, Scalar(y)) }
+
+// Greater returns t > y.
+func (t *Tensor) Greater(y any) *Tensor { return Map(backend.Less, Scalar(y), t) }
+
+// AtMost returns t <= y, which is false at a NaN.
+func (t *Tensor) AtMost(y any) *Tensor { return Map(backend.LessEqual, t, Scalar(y)) }
+
+// Equal returns t == y.
+func (t *Tensor) Equal(y any) *Tensor { return Map(backend.Equal, t, Scalar(y)) }
+
+// Pick returns x where t is true, and y elsewhere.
+func (t *Tensor) Pick(x, y any) *Tensor { return Map(backend.Where, t, Scalar(x), Scalar(y)) }
+
+// Abs returns |t|.
+func (t *Tensor) Abs() *Tensor { return Map(backend.Abs, t) }
+
+// IsFinite tells which elements are neither NaN nor infinite.
+func (t *Tensor) IsFinite() *Tensor { return t.Sub(t).Equal(0) }
+
+// Conj returns the conjugate, which is t itself if t is real.
+func (t *Tensor) Conj() *Tensor {
+	if !t.dtype.IsComplex() {
+		return t
+	}
+	return Map(backend.Conj, t)
+}
+
+// Complex joins real and imaginary parts of one shape.
+func Complex(re, im *Tensor) *Tensor {
+	z := re.Like(Common(re, im), Promote(re, im).Complex())
+	z.Real().Assign(re)
+	z.Imag().Assign(im)
+	return z
+}
+
+// Random returns the numbers of a seed from the counter on, uniform or normal.
+// The parts of a complex element are consecutive numbers.
+func Random(dev *Device, d DType, shape []int, seed, counter uint64, normal bool) *Tensor {
+	t := Empty(dev, d, shape)
+	flat := t.Reshape(t.Len()).Parts()
+	Task{backend.OpRandom, backend.Attr{Seed: seed, Counter: counter, Normal: normal}, 0}.Run(flat.Reshape(flat.Len()))
+	return t
+}
+
+// Triangle zeroes, in place, what lies outside a part of each matrix of a t
+// that nobody else holds. It returns t.
+func (t *Tensor) Triangle(part backend.Part, diagonal int) *Tensor {
+	batch, m, n := t.Matrices()
+	Task{backend.OpTriangle, backend.Attr{Part: part, Diagonal: min(max(diagonal, -m), n)}, 0}.RunBatched(len(batch), t)
+	return t
+}
+
+// Computable returns t in a dtype that every operation takes.
+func (t *Tensor) Computable() *Tensor { return t.As(within(t.dtype, backend.Computed)) }

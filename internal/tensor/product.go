@@ -1,0 +1,73 @@
+package tensor
+
+import "github.com/eigenpad/eigenpad/internal/backend"
+
+// MatMul returns the product t u, as NumPy's matmul.
+func (t *Tensor) MatMul(u *Tensor) *Tensor { return Product(t, u, backend.FullPrecision) }
+
+// Product is MatMul with leave to round the factors.
+func Product(a, b *Tensor, precision backend.Precision) *Tensor {
+	switch {
+	case a.Rank() == 0 || b.Rank() == 0:
+		Fail(ErrShape, "a factor has no axes; Mul multiplies by a scalar")
+	case b.Rank() == 1:
+		return Product(a, b.Insert(1), precision).Select(-1, 0)
+	case a.Rank() == 1:
+		return Product(a.Insert(0), b, precision).Select(-2, 0)
+	}
+	batchA, m, k := a.Matrices()
+	batchB, rows, n := b.Matrices()
+	if k != rows {
+		Fail(ErrShape, "the left factor has %s and the right has %s", Plural(k, "column"), Plural(rows, "row"))
+	}
+	given := Promote(a, b)
+	d := Field(given)
+	out := Empty(Common(a, b), d, Broadcast(batchA, batchB), m, n)
+	c := out
+	if len(batchA) > 0 && len(batchB) == 0 && a.IsContiguous() {
+		// A stack times one matrix is one tall product.
+		a, c = a.Reshape(Count(batchA)*m, k), c.Reshape(Count(batchA)*m, n)
+	}
+	Gemm(backend.Attr{Alpha: 1, Precision: precision}, a.As(d), b.As(d), c)
+	return out.Restore(given)
+}
+
+// Gemm sets c = Alpha*a*b + Beta*c. The operands have one BLAS dtype and fitting
+// sizes, but any strides, and the factors' batches broadcast to c's.
+func Gemm(attr backend.Attr, a, b, c *Tensor) {
+	batch, _, _ := c.Matrices()
+	c.Writable()
+	switch {
+	case (a.Dim(-1) == 0 || attr.Alpha == 0) && attr.Beta == 0:
+		c.Assign(Scalar(0))
+	case a.Dim(-1) == 0 || attr.Alpha == 0:
+		c.Update(backend.Mul, c, Scalar(attr.Beta))
+	case !c.addressable():
+		work := c.Copy()
+		Gemm(attr, a, b, work)
+		c.Assign(work)
+	default:
+		Task{backend.OpGemm, attr, 2}.RunBatched(len(batch), a.Apart(c).factor(batch), b.Apart(c).factor(batch), c)
+	}
+}
+
+// factor returns t broadcast to a batch, copied only if BLAS cannot address it.
+func (t *Tensor) factor(batch []int) *Tensor {
+	_, m, n := t.Matrices()
+	if whole := t.Expand(batch, m, n); whole.addressable() {
+		return whole
+	}
+	if whole := t.Contiguous().Expand(batch, m, n); whole.addressable() {
+		return whole
+	}
+	return t.Expand(batch, m, n).Copy()
+}
+
+func (t *Tensor) addressable() bool {
+	batch, m, n := t.Matrices()
+	r := len(batch)
+	step, merges := t.batchStep(r)
+	v := backend.View{Shape: []int{Count(batch), m, n}, Strides: []int{step, t.strides[r], t.strides[r+1]}}
+	_, _, ok := v.Layout()
+	return merges && ok || t.Len() == 0
+}

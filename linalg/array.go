@@ -1,0 +1,295 @@
+package linalg
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/tensor"
+)
+
+// Array is an array of up to 16 dimensions on a device. Several arrays may be
+// views of the same memory. Any number of goroutines may read an array at once,
+// as every operation does; a write needs the array to itself.
+type Array tensor.Tensor
+
+// inner returns the tensor that a is.
+func (a *Array) inner() *tensor.Tensor {
+	t := (*tensor.Tensor)(a)
+	if !t.Valid() {
+		tensor.Fail(ErrArgument, "the array is nil")
+	}
+	return t
+}
+
+// attribute is inner for the accessors, which need no guard of their own.
+func (a *Array) attribute(op string) *tensor.Tensor {
+	defer guard(op)
+	return a.inner()
+}
+
+// result returns a newly computed tensor to the user.
+func result(t *tensor.Tensor) *Array { return (*Array)(t.Produced()) }
+
+// operands converts arrays, Go numbers and slices for one operation. What is
+// not an array yet joins the arrays' device.
+func operands(dst []*tensor.Tensor, values ...any) []*tensor.Tensor {
+	var device *tensor.Device
+	for _, v := range values {
+		if a, ok := v.(*Array); ok {
+			device = a.inner().Device()
+		}
+	}
+	for i, v := range values {
+		if a, ok := v.(*Array); ok {
+			dst = append(dst, a.inner())
+			continue
+		}
+		_, number := tensor.KindDType(reflect.ValueOf(v).Kind())
+		if number && (device != nil || i > 0) {
+			dst = append(dst, tensor.Scalar(v))
+			continue
+		}
+		if device == nil {
+			device = noOptions.where()
+		}
+		dst = append(dst, fromGo(device, v).On(device))
+	}
+	return dst
+}
+
+// operand converts a value that is to meet a.
+func (a *Array) operand(v any) *tensor.Tensor {
+	var pair [2]*tensor.Tensor
+	return operands(pair[:0], a, v)[1]
+}
+
+// Shape returns the length of each axis.
+func (a *Array) Shape() []int { return slices.Clone(a.attribute("Shape").Shape()) }
+
+// Dim returns the length of one axis. A negative axis counts from the end.
+func (a *Array) Dim(axis int) int {
+	defer guard("Dim", a)
+	return a.inner().Dim(axis)
+}
+
+// NDim returns the number of axes.
+func (a *Array) NDim() int { return a.attribute("NDim").Rank() }
+
+// Size returns the number of elements.
+func (a *Array) Size() int { return a.attribute("Size").Len() }
+
+// Strides returns the step in memory along each axis, in elements.
+func (a *Array) Strides() []int { return slices.Clone(a.attribute("Strides").Strides()) }
+
+// DType returns the element type.
+func (a *Array) DType() DType { return DType(a.attribute("DType").DType()) }
+
+// Device returns where the elements are.
+func (a *Array) Device() *Device { return (*Device)(a.attribute("Device").Device()) }
+
+// Describe returns one line with the dtype, order, shape, strides, offset and
+// device. Strides and offset are in elements.
+func (a *Array) Describe() string {
+	t, order := a.attribute("Describe"), "strided"
+	if t.IsContiguous() {
+		order = "C"
+	} else if t.Reversed().IsContiguous() {
+		order = "F"
+	}
+	return fmt.Sprintf("%v order=%s shape=%s strides=%s offset=%d device=%s",
+		t.DType(), order, backend.FormatShape(t.Shape()), backend.FormatShape(t.Strides()), t.Offset(), t.Device().Name())
+}
+
+// Copy returns a copy in C order. Option: [Fortran].
+func (a *Array) Copy(opts ...Option) *Array {
+	defer guard("Copy", a)
+	t := a.inner()
+	if parse(opts, Fortran).has(Fortran) {
+		return (*Array)(t.Reversed().Copy().Reversed().Tag(t.Role()))
+	}
+	return (*Array)(t.Copy().Tag(t.Role()))
+}
+
+// As returns a copy in another dtype. To Int64 it truncates and saturates, and
+// NaN becomes 0. It refuses to drop imaginary parts: take [Array.Real] first.
+func (a *Array) As(d DType) *Array {
+	defer guard("As", a)
+	t := a.inner()
+	return result(fresh(convert(t, d.inner()), t).Tag(t.Role()))
+}
+
+// To returns a copy on a device. It copies even if a is there already, so that
+// a program behaves the same with and without a GPU.
+func (a *Array) To(d *Device) *Array {
+	defer guard("To", a)
+	t := a.inner()
+	return (*Array)(fresh(t.On(d.inner()), t).Tag(t.Role()))
+}
+
+// fresh returns t, or a copy if it is the operand itself.
+func fresh(t, operand *tensor.Tensor) *tensor.Tensor {
+	if t == operand {
+		return t.Like(t.Device(), t.DType()).Assign(t)
+	}
+	return t
+}
+
+func convert(t *tensor.Tensor, d backend.DType) *tensor.Tensor {
+	if t.DType().IsComplex() && !d.IsComplex() && d != backend.Bool {
+		tensor.Fail(ErrDType, "%v has no room for imaginary parts; take Real or Abs first", d)
+	}
+	return t.As(d)
+}
+
+// Free releases a's device memory now, rather than at a later collection. Using
+// a, or any view of the same memory, is then an error. It may be called twice.
+// Host memory returns when the collector finds it unreferenced.
+func (a *Array) Free() { a.attribute("Free").Free() }
+
+// At returns the element of a real array at a full index. Negative indices
+// count from the end.
+func (a *Array) At(index ...int) float64 {
+	defer guard("At", a)
+	return real(a.real("ComplexAt").At(index...))
+}
+
+// ComplexAt is [Array.At] for any dtype.
+func (a *Array) ComplexAt(index ...int) complex128 {
+	defer guard("ComplexAt", a)
+	return a.inner().At(index...)
+}
+
+// real returns a's tensor, unless it is complex and needs another method.
+func (a *Array) real(instead string) *tensor.Tensor {
+	t := a.inner()
+	if t.DType().IsComplex() {
+		tensor.Fail(ErrDType, "the array is %v; use %s, or take Real or Abs first", t.DType(), instead)
+	}
+	return t
+}
+
+// Set writes a number to the element at a full index. It refuses a kind of
+// number that the dtype cannot hold, such as a fraction in Int64.
+func (a *Array) Set(value any, index ...int) {
+	defer guard("Set", a)
+	a.inner().Set(a.storable(value), index...)
+}
+
+// Assign overwrites every element of a, which is usually a view, with the
+// broadcast value. The two may overlap. It refuses what [Array.Set] does.
+//
+//	A.Row(0).Assign(A.Row(0).Sub(A.Row(1).Mul(2)))
+func (a *Array) Assign(value any) {
+	defer guard("Assign", a, value)
+	a.inner().Assign(a.storable(value)).Produced()
+}
+
+func (a *Array) storable(value any) *tensor.Tensor {
+	t := a.operand(value)
+	if d := a.inner().DType(); !tensor.Holds(d, t.DType()) {
+		tensor.Fail(ErrDType, "%v cannot hold %v values; convert one of them with As", d, t.DType())
+	}
+	return t
+}
+
+// single returns the only element of t, with no axes.
+func single(t *tensor.Tensor) *tensor.Tensor {
+	if t.Len() != 1 {
+		tensor.Fail(ErrShape, "needs exactly one element")
+	}
+	if t.Rank() == 0 {
+		return t
+	}
+	return t.Reshape()
+}
+
+// Float returns the only element of a real array.
+func (a *Array) Float() float64 {
+	defer guard("Float", a)
+	return real(single(a.real("Complex")).At())
+}
+
+// Complex returns the only element.
+func (a *Array) Complex() complex128 {
+	defer guard("Complex", a)
+	return single(a.inner()).At()
+}
+
+// Int returns the only element, which must be a whole number.
+func (a *Array) Int() int {
+	defer guard("Int", a)
+	return ints(single(a.real("Complex")))[0]
+}
+
+// Bool reports whether the only element is not zero.
+func (a *Array) Bool() bool {
+	defer guard("Bool", a)
+	return single(a.inner()).At() != 0
+}
+
+// export returns a copy of t's elements in C order.
+func export[E backend.Element](t *tensor.Tensor, d backend.DType) []E {
+	t = t.Host()
+	return backend.Slice[E](tensor.Empty(t.Device(), d, t.Shape()).Assign(t).Bytes())
+}
+
+// Floats returns a copy of a real array's elements, in C order.
+func (a *Array) Floats() []float64 {
+	defer guard("Floats", a)
+	return export[float64](a.real("Complexes"), backend.Float64)
+}
+
+// Complexes returns a copy of the elements, in C order.
+func (a *Array) Complexes() []complex128 {
+	defer guard("Complexes", a)
+	return export[complex128](a.inner(), backend.Complex128)
+}
+
+// Ints returns a copy of the elements, which must be whole numbers, in C order.
+func (a *Array) Ints() []int {
+	defer guard("Ints", a)
+	return ints(a.real("Complexes"))
+}
+
+func ints(t *tensor.Tensor) []int {
+	if t = t.Host(); t.DType().Eps() > 0 {
+		for _, x := range t.Floats() {
+			if x != math.Trunc(x) || math.Abs(x) >= math.MaxInt {
+				tensor.Fail(ErrDType, "%v is not a whole number that fits in an int", x)
+			}
+		}
+	}
+	wide := t.Ints()
+	values := make([]int, len(wide))
+	for i, n := range wide {
+		values[i] = int(n)
+	}
+	return values
+}
+
+// Dense returns a copy of a real matrix for gonum. A vector becomes a column.
+// [From] goes the other way.
+func (a *Array) Dense() *mat.Dense {
+	defer guard("Dense", a)
+	m, n := gonumShape(a.real("CDense"))
+	return mat.NewDense(m, n, export[float64](a.inner(), backend.Float64))
+}
+
+// CDense is [Array.Dense] for any dtype.
+func (a *Array) CDense() *mat.CDense {
+	defer guard("CDense", a)
+	m, n := gonumShape(a.inner())
+	return mat.NewCDense(m, n, export[complex128](a.inner(), backend.Complex128))
+}
+
+func gonumShape(t *tensor.Tensor) (m, n int) {
+	if t.Rank() < 1 || t.Rank() > 2 || t.Len() == 0 {
+		tensor.Fail(ErrShape, "gonum takes one matrix or vector that is not empty")
+	}
+	return t.Dim(0), t.Len() / t.Dim(0)
+}

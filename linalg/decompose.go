@@ -1,0 +1,71 @@
+package linalg
+
+import (
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/factor"
+	"github.com/eigenpad/eigenpad/internal/tensor"
+)
+
+// factorOf returns a new tensor as a tagged result of factoring a.
+func factorOf(a *Array, t *tensor.Tensor, role tensor.Role) *Array {
+	return result(t.Restore(a.inner().DType()).Tag(role))
+}
+
+// LU factors each m×n matrix as A = P L U, by partial pivoting. With k =
+// min(m, n), P is an m×m permutation, L is m×k with a unit diagonal, and U is
+// k×n. A singular matrix has a zero on U's diagonal.
+func LU(a *Array, opts ...Option) (p, l, u *Array) {
+	defer guard("LU", a)
+	parse(opts)
+	site := factor.At("linalg.LU", a.inner())
+	lu := site.Getrf(a.inner(), true)
+	k := lu.Pivots.Dim(-1)
+	lower := lu.Factors.Narrow(-1, 0, k).Copy().Triangle(backend.Lower, 0)
+	lower.Diagonal(0).Assign(tensor.Scalar(1))
+	upper := lu.Factors.Narrow(-2, 0, k).Copy().Triangle(backend.Upper, 0)
+	return factorOf(a, site.Permutation(lu), tensor.FactorP), factorOf(a, lower, tensor.FactorL), factorOf(a, upper, tensor.FactorU)
+}
+
+// Cholesky returns the lower triangular L with A = L Lᴴ, for Hermitian positive
+// definite matrices. It reads one triangle as [Eigh] does; with [Upper] it also
+// returns the upper factor, Lᴴ.
+func Cholesky(a *Array, opts ...Option) *Array {
+	defer guard("Cholesky", a)
+	o := parse(opts, Lower, Upper)
+	l := factor.At("linalg.Cholesky", a.inner()).Cholesky(a.inner(), o.part())
+	if o.has(Upper) {
+		return factorOf(a, l.H(), tensor.FactorU)
+	}
+	return factorOf(a, l, tensor.FactorL)
+}
+
+// QR factors each m×n matrix as A = Q R, by Householder reflections. Q has
+// min(m, n) orthonormal columns ([Thin]), or m with [Complete]. R is upper
+// triangular, and its diagonal is real but may be negative.
+func QR(a *Array, opts ...Option) (q, r *Array) {
+	defer guard("QR", a)
+	complete := parse(opts, Thin, Complete).has(Complete)
+	orthogonal, triangular := factor.At("linalg.QR", a.inner()).QR(a.inner(), complete)
+	return factorOf(a, orthogonal, tensor.FactorQ), factorOf(a, triangular, tensor.FactorR)
+}
+
+// SVD factors each m×n matrix as A = U diag(s) Vh, with s descending. U is m×m
+// and Vh is n×n ([Complete]); with [Thin] they have min(m, n) columns and rows.
+func SVD(a *Array, opts ...Option) (u, s, vh *Array) {
+	defer guard("SVD", a)
+	vectors := or(parse(opts, Thin, Complete), Thin, factor.ThinVectors, factor.AllVectors)
+	left, values, right := factor.At("linalg.SVD", a.inner()).SVD(a.inner(), vectors)
+	return factorOf(a, left, tensor.LeftSingular), factorOf(a, values, tensor.SingularValues), factorOf(a, right, tensor.RightSingular)
+}
+
+// Svdvals returns the singular values of each matrix, descending.
+func Svdvals(a *Array, opts ...Option) *Array {
+	defer guard("Svdvals", a)
+	parse(opts)
+	return factorOf(a, singularValues(a.inner()), tensor.SingularValues)
+}
+
+func singularValues(t *tensor.Tensor) *tensor.Tensor {
+	_, s, _ := factor.At("linalg.Svdvals", t).SVD(t, factor.NoVectors)
+	return s
+}

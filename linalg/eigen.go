@@ -1,0 +1,104 @@
+package linalg
+
+import (
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/factor"
+	"github.com/eigenpad/eigenpad/internal/tensor"
+)
+
+// Eigh solves A V = V diag(w) for real symmetric or complex Hermitian matrices
+// (..., n, n). The eigenvalues w are real and ascending, and the columns of V
+// are orthonormal eigenvectors, each known only up to sign or phase.
+//
+// With [Lower] or [Upper], the other triangle is never read. With neither, the
+// lower one is used, and a matrix that is clearly not symmetric draws a warning.
+//
+// Further options:
+//   - [Jacobi] uses that method, until the off-diagonal norm is at most
+//     [Tolerance] (eps) times the matrix's, for at most [Sweeps] (100).
+//   - [IndexRange] or [ValueRange] keeps part of the spectrum. All of it is
+//     computed. In a batch, a ValueRange must hold equally many of each matrix's.
+//   - [Generalized] solves A V = B V diag(w), with Vᴴ B V = I.
+func Eigh(a *Array, opts ...Option) (w, v *Array) { return eigh("Eigh", a, true, opts) }
+
+// Eigvalsh returns the eigenvalues of [Eigh], and takes its options.
+func Eigvalsh(a *Array, opts ...Option) *Array {
+	w, _ := eigh("Eigvalsh", a, false, opts)
+	return w
+}
+
+func eigh(op string, a *Array, vectors bool, opts []Option) (values, basis *Array) {
+	defer guard(op, a)
+	o := parse(opts, Lower, Upper, Jacobi, keyTolerance, keySweeps, keyIndexRange, keyValueRange, keyGeneralized)
+	method := backend.Attr{Vectors: vectors, Jacobi: o.has(Jacobi), Tol: o.tol, Sweeps: or(o, keySweeps, o.sweeps, 100)}
+	_, n := a.inner().Squares()
+	switch lo, hi := o.indices[0], o.indices[1]; {
+	case !method.Jacobi && (o.has(keyTolerance) || o.has(keySweeps)):
+		tensor.Fail(ErrArgument, "Tolerance and Sweeps need Jacobi")
+	case method.Sweeps < 1:
+		tensor.Fail(ErrArgument, "Sweeps must be at least 1")
+	case lo < 0 || lo > hi || hi > n:
+		tensor.Fail(ErrIndex, "IndexRange(%d, %d) of %s", lo, hi, tensor.Plural(n, "eigenvalue"))
+	case !(o.values[0] <= o.values[1]):
+		tensor.Fail(ErrArgument, "ValueRange(%v, %v) is no interval", o.values[0], o.values[1])
+	}
+	var metric *tensor.Tensor
+	inputs := []*tensor.Tensor{a.inner(), nil}[:1]
+	if o.has(keyGeneralized) {
+		metric = o.metric.inner()
+		inputs = append(inputs, metric)
+	}
+	w, v := factor.At("linalg."+op, inputs...).Eigh(a.inner(), metric, o.part(), method)
+	if chosen := o.subset(w); chosen != nil {
+		w = w.Gather(-1, chosen)
+		if vectors {
+			v = v.Gather(-1, chosen.Insert(-2))
+		}
+	}
+	given := tensor.Promote(inputs...)
+	if vectors {
+		basis = result(v.Restore(given).Tag(tensor.Eigenvectors))
+	}
+	return result(w.Restore(given).Tag(tensor.Eigenvalues)), basis
+}
+
+// subset returns the places of the wanted eigenvalues, or nil for all.
+func (o *options) subset(w *tensor.Tensor) *tensor.Tensor {
+	batch := w.Shape()[:w.Rank()-1]
+	if o.has(keyIndexRange) {
+		lo, hi := o.indices[0], o.indices[1]
+		return tensor.Arange(w.Device(), hi).Narrow(0, lo, hi).Expand(batch, hi-lo)
+	}
+	if !o.has(keyValueRange) {
+		return nil
+	}
+	w = w.As(backend.Float64)
+	first := w.AtMost(o.values[0]).Reduce(backend.Sum, -1)
+	count := 0
+	for i, n := range w.AtMost(o.values[1]).Reduce(backend.Sum, -1).Sub(first).Ints() {
+		if i > 0 && int(n) != count {
+			tensor.Fail(ErrShape, "ValueRange holds %s of the first matrix and %d of the one at batch index %s",
+				tensor.Plural(count, "eigenvalue"), n, backend.FormatShape(tensor.Unravel(i, batch)))
+		}
+		count = int(n)
+	}
+	return first.Insert(-1).Add(tensor.Arange(w.Device(), count))
+}
+
+// Eig solves A V = V diag(w) for square matrices. Both results are always
+// complex. The eigenvalues are in no particular order, and the columns of V
+// have norm 1. lapack.Geev also gives the left eigenvectors.
+func Eig(a *Array, opts ...Option) (w, v *Array) {
+	defer guard("Eig", a)
+	parse(opts)
+	values, vectors, _ := factor.At("linalg.Eig", a.inner()).Eig(a.inner(), 1)
+	return factorOf(a, values, tensor.Eigenvalues), factorOf(a, vectors, tensor.Eigenvectors)
+}
+
+// Eigvals returns the eigenvalues of [Eig].
+func Eigvals(a *Array, opts ...Option) *Array {
+	defer guard("Eigvals", a)
+	parse(opts)
+	values, _, _ := factor.At("linalg.Eigvals", a.inner()).Eig(a.inner(), 0)
+	return factorOf(a, values, tensor.Eigenvalues)
+}

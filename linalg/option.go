@@ -1,0 +1,256 @@
+package linalg
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/tensor"
+)
+
+// Option chooses a variant of a function. Each function lists the options that
+// it takes; any other, a repeated one, or two that conflict are an error.
+type Option interface {
+	fmt.Stringer
+	apply(*options) key
+}
+
+// Flag is an [Option] with no value.
+type Flag uint8
+
+// The flags.
+const (
+	Lower            Flag = iota // use the lower triangle, and never read the other
+	Upper                        // use the upper triangle, and never read the other
+	Thin                         // factors with min(m, n) columns or rows
+	Complete                     // square orthogonal factors
+	Jacobi                       // Jacobi's method
+	Symmetric                    // the matrix equals its transpose
+	Hermitian                    // the matrix equals its conjugate transpose
+	PositiveDefinite             // the matrix is Hermitian and positive definite
+	Triangular                   // the matrix is triangular: add Lower or Upper
+	UnitDiagonal                 // take a triangular matrix's diagonal to be ones
+	Frobenius                    // the root of the sum of squares
+	Nuclear                      // the sum of singular values
+	Descending                   // largest first
+	KeepDims                     // leave reduced axes in place, with length 1
+	Fortran                      // first axis fastest in memory
+	TF32                         // a GPU may round float32 factors to TensorFloat-32
+	HalfPrecision                // a GPU may round float32 factors to float16
+	DecimalPoint                 // in text, 1.5 is one and a half
+	DecimalComma                 // in text, 1,5 is one and a half
+	Transpose                    // for blas and lapack: use Aᵀ
+	Adjoint                      // for blas and lapack: use Aᴴ
+	Right                        // for blas and lapack: the matrix acts from the right
+	ValuesOnly                   // for lapack: compute no vectors
+	numFlags
+)
+
+// key identifies an option: a Flag, or one of these.
+type key = Flag
+
+const (
+	keyAxis key = numFlags + iota
+	keyOrd
+	keyOffset
+	keyTolerance
+	keyAbsTolerance
+	keySweeps
+	keyIndexRange
+	keyValueRange
+	keyGeneralized
+	keyGain
+	keyDelimiter
+	keySkipRows
+	keyDType
+	keyDevice
+	numKeys
+)
+
+var keyNames = [numKeys]string{
+	"Lower", "Upper", "Thin", "Complete", "Jacobi", "Symmetric", "Hermitian", "PositiveDefinite", "Triangular",
+	"UnitDiagonal", "Frobenius", "Nuclear", "Descending", "KeepDims", "Fortran", "TF32", "HalfPrecision",
+	"DecimalPoint", "DecimalComma", "Transpose", "Adjoint", "Right", "ValuesOnly",
+	"Axis", "Ord", "Offset", "Tolerance", "AbsTolerance", "Sweeps", "IndexRange", "ValueRange", "Generalized",
+	"Gain", "Delimiter", "SkipRows", "a dtype", "a device",
+}
+
+// rivals lists the sets of options of which at most one may be given.
+var rivals = [][]key{
+	{Lower, Upper}, {Thin, Complete}, {Symmetric, Hermitian, PositiveDefinite, Triangular},
+	{Frobenius, Nuclear, keyOrd}, {TF32, HalfPrecision}, {DecimalPoint, DecimalComma}, {keyIndexRange, keyValueRange},
+}
+
+// String returns the flag's name.
+func (f Flag) String() string {
+	if f >= numKeys {
+		return fmt.Sprintf("Flag(%d)", uint8(f))
+	}
+	return keyNames[f]
+}
+
+// options is what a list of options said.
+type options struct {
+	given                  uint64
+	axes                   []int
+	ord, tol, absTol, gain float64
+	offset, sweeps, skip   int
+	indices                [2]int
+	values                 [2]float64
+	metric                 *Array
+	delimiter              rune
+	dtype                  backend.DType
+	device                 *tensor.Device
+}
+
+func (f Flag) apply(*options) key {
+	if f >= numFlags {
+		tensor.Fail(ErrArgument, "there is no flag %d", uint8(f))
+	}
+	return f
+}
+
+func (d DType) apply(o *options) key {
+	o.dtype = d.inner()
+	return keyDType
+}
+
+func (d *Device) apply(o *options) key {
+	o.device = d.inner()
+	return keyDevice
+}
+
+// setting is an option with a value.
+type setting struct {
+	key key
+	set func(*options)
+}
+
+func (s setting) String() string { return s.key.String() }
+
+func (s setting) apply(o *options) key {
+	s.set(o)
+	return s.key
+}
+
+// Axis names the axis or axes to work along. Negative ones count from the end.
+func Axis(axes ...int) Option {
+	axes = slices.Clone(axes)
+	return setting{keyAxis, func(o *options) { o.axes = axes }}
+}
+
+// Ord chooses the p-norm. For the maximum norm, p is math.Inf(1).
+func Ord(p float64) Option { return setting{keyOrd, func(o *options) { o.ord = p }} }
+
+// Offset chooses the diagonal k places above the main one, or below if k < 0.
+func Offset(k int) Option { return setting{keyOffset, func(o *options) { o.offset = k }} }
+
+// Tolerance sets a relative tolerance.
+func Tolerance(rtol float64) Option { return setting{keyTolerance, func(o *options) { o.tol = rtol }} }
+
+// AbsTolerance sets an absolute tolerance.
+func AbsTolerance(atol float64) Option {
+	return setting{keyAbsTolerance, func(o *options) { o.absTol = atol }}
+}
+
+// Sweeps limits the sweeps of [Jacobi].
+func Sweeps(n int) Option { return setting{keySweeps, func(o *options) { o.sweeps = n }} }
+
+// IndexRange keeps eigenvalues lo to hi-1, counted from the smallest, 0.
+func IndexRange(lo, hi int) Option {
+	return setting{keyIndexRange, func(o *options) { o.indices = [2]int{lo, hi} }}
+}
+
+// ValueRange keeps the eigenvalues w with lo < w <= hi.
+func ValueRange(lo, hi float64) Option {
+	return setting{keyValueRange, func(o *options) { o.values = [2]float64{lo, hi} }}
+}
+
+// Generalized poses the problem A v = w B v, for a positive definite B.
+func Generalized(b *Array) Option { return setting{keyGeneralized, func(o *options) { o.metric = b }} }
+
+// Gain multiplies a random orthogonal matrix.
+func Gain(g float64) Option { return setting{keyGain, func(o *options) { o.gain = g }} }
+
+// Delimiter names what separates the fields of a text file: ',', ';', '\t', '|',
+// or ' ' for any run of blanks.
+func Delimiter(r rune) Option { return setting{keyDelimiter, func(o *options) { o.delimiter = r }} }
+
+// SkipRows ignores the first n lines of a text file, and takes all the rest as data.
+func SkipRows(n int) Option { return setting{keySkipRows, func(o *options) { o.skip = n }} }
+
+// noOptions is shared, so that the usual call allocates nothing. Nobody writes to it.
+var noOptions options
+
+// parse checks the options against those that a function takes.
+func parse(opts []Option, takes ...key) *options {
+	if len(opts) == 0 {
+		return &noOptions
+	}
+	o := new(options)
+	for _, opt := range opts {
+		if opt == nil {
+			tensor.Fail(ErrArgument, "an option is nil")
+		}
+		switch k := opt.apply(o); {
+		case !slices.Contains(takes, k):
+			tensor.Fail(ErrArgument, "the option %v does not apply here", opt)
+		case o.has(k):
+			tensor.Fail(ErrArgument, "%v is given twice", k)
+		default:
+			o.given |= 1 << k
+		}
+	}
+	for _, set := range rivals {
+		first := slices.IndexFunc(set, o.has)
+		if second := slices.IndexFunc(set[first+1:], o.has); second >= 0 {
+			tensor.Fail(ErrArgument, "%v and %v exclude each other", set[first], set[first+1+second])
+		}
+	}
+	if !(o.tol >= 0 && o.absTol >= 0) || math.IsNaN(o.ord) {
+		tensor.Fail(ErrArgument, "a tolerance is negative, or a value is NaN")
+	}
+	return o
+}
+
+func (o *options) has(k key) bool { return o.given&(1<<k) != 0 }
+
+// or returns the value of an option if it was given, and otherwise a default.
+func or[T any](o *options, k key, value, otherwise T) T {
+	if o.has(k) {
+		return value
+	}
+	return otherwise
+}
+
+// part returns the triangle that was named, or Whole.
+func (o *options) part() backend.Part {
+	return or(o, Upper, backend.Upper, or(o, Lower, backend.Lower, backend.Whole))
+}
+
+// axis returns the one axis that was named.
+func (o *options) axis(otherwise int) int {
+	if !o.has(keyAxis) {
+		return otherwise
+	}
+	if len(o.axes) != 1 {
+		tensor.Fail(ErrArgument, "takes one axis, not %d", len(o.axes))
+	}
+	return o.axes[0]
+}
+
+// where returns the device that was named, or the default one.
+func (o *options) where() *tensor.Device {
+	if o.has(keyDevice) {
+		return o.device
+	}
+	d, err := tensor.Default()
+	tensor.Check(err)
+	return d
+}
+
+// place gives a new tensor the dtype and device that were asked for.
+func (o *options) place(t *tensor.Tensor) *Array {
+	return result(convert(t, or(o, keyDType, o.dtype, t.DType())).On(o.where()))
+}
