@@ -27,6 +27,7 @@ var commands = []command{
 	{"uninstall", "[--user | --sys-prefix | --prefix DIR]", "remove the kernel from Jupyter", runUninstall},
 	{"kernel", "CONNECTION_FILE", "be the kernel; Jupyter runs this", runKernel},
 	{"run", "NOTEBOOK [-o OUT.ipynb]", "execute a notebook without Jupyter", runNotebook},
+	{"doctor", "", "check the devices and the Jupyter set-up", runDoctor},
 	{"version", "", "print the version", runVersion},
 }
 

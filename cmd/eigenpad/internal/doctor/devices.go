@@ -1,0 +1,56 @@
+package doctor
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/eigenpad/eigenpad/internal/host/openblas"
+	"github.com/eigenpad/eigenpad/linalg"
+)
+
+const (
+	getOpenBLAS = "Without it, cpu runs portable Go, which is many times slower.\n" +
+		"Use `make lab`, or install conda-forge's libopenblas or Debian's libopenblas0-pthread.\n" +
+		"To use a library elsewhere, set " + openblas.PathVariable + " to its file. Then run `eigenpad install` again."
+	getCUDA = "Everything else works without a GPU. To use one, install NVIDIA's driver (check it\n" +
+		"with `nvidia-smi`) and CUDA's cuBLAS, cuSOLVER and NVRTC libraries."
+)
+
+// Devices opens each device and checks its arithmetic.
+func Devices() []Finding {
+	findings := []Finding{findOpenBLAS(), examine("go", ""), examine("cpu", ""), examine("cuda", getCUDA)}
+	for i := 1; ; i++ {
+		f := examine(fmt.Sprint("cuda:", i), getCUDA)
+		if f.Verdict == Missing {
+			break
+		}
+		findings = append(findings, f)
+	}
+	if _, err := linalg.DefaultDevice(); err != nil {
+		findings = append(findings, Finding{"default", Broken, err.Error(), "Correct EIGENPAD_DEVICE, or unset it."})
+	}
+	return findings
+}
+
+func findOpenBLAS() Finding {
+	library, err := openblas.Load()
+	switch {
+	case err == nil:
+		return Finding{"OpenBLAS", OK, library.Description, ""}
+	case os.Getenv(openblas.PathVariable) != "":
+		return Finding{"OpenBLAS", Broken, err.Error(), getOpenBLAS}
+	}
+	return Finding{"OpenBLAS", Missing, err.Error(), getOpenBLAS}
+}
+
+func examine(name, howToGet string) Finding {
+	device, err := linalg.Open(name)
+	if err != nil {
+		return Finding{name, Missing, err.Error(), howToGet}
+	}
+	worst, err := selfCheck(device)
+	if err != nil {
+		return Finding{name, Broken, fmt.Sprintf("%s\nself-check: %v", device.Describe(), err), "Do not trust this device. Reinstall its libraries."}
+	}
+	return Finding{name, OK, fmt.Sprintf("%s\nself-check: the largest error is %.2g n·ε", device.Describe(), worst), ""}
+}

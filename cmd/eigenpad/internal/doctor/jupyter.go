@@ -1,0 +1,91 @@
+package doctor
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+
+	"github.com/eigenpad/eigenpad/cmd/eigenpad/internal/kernelspec"
+)
+
+// Jupyter checks that Jupyter is there and would start the given program.
+func Jupyter(program string) []Finding {
+	jupyter, dirs := findJupyter()
+	if len(dirs) == 0 {
+		user, _ := kernelspec.Dir("")
+		dirs = []string{user}
+	}
+	return []Finding{jupyter, findKernelspec(dirs, program)}
+}
+
+// findJupyter also returns where Jupyter looks for the kernelspec, in its order.
+func findJupyter() (f Finding, dirs []string) {
+	const install = "Run `make lab` in Eigenpad's source, or install JupyterLab: `pip install jupyterlab`."
+	path, err := exec.LookPath("jupyter")
+	if err != nil {
+		return Finding{"jupyter", Missing, "not on the PATH; `eigenpad run` works without it", install}, nil
+	}
+	var paths struct{ Data []string }
+	out, err := exec.Command(path, "--paths", "--json").Output()
+	if err == nil {
+		err = json.Unmarshal(out, &paths)
+	}
+	if err != nil {
+		return Finding{"jupyter", Broken, fmt.Sprintf("%s --paths: %v", path, err), install}, nil
+	}
+	for _, data := range paths.Data {
+		if dir, err := kernelspec.In(data); err == nil {
+			dirs = append(dirs, dir)
+		}
+	}
+	return Finding{"jupyter", OK, path, ""}, dirs
+}
+
+func findKernelspec(dirs []string, program string) Finding {
+	const subject, again = "kernelspec", "Run `eigenpad install` again, with the same option as before."
+	for _, dir := range dirs {
+		spec, err := kernelspec.Read(dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err == nil {
+			err = startable(spec)
+		}
+		if err != nil {
+			return Finding{subject, Broken, fmt.Sprintf("%s: %v", dir, err), again}
+		}
+		if !sameContent(spec.Argv[0], program) {
+			return Finding{subject, Stale, dir + " starts another build than this one", again}
+		}
+		if blas := spec.BLAS(); blas != "" {
+			dir += "\nwith " + kernelspec.BLASVariable + "=" + blas
+		}
+		return Finding{subject, OK, dir, ""}
+	}
+	return Finding{subject, Missing, "Jupyter does not know the kernel", "Run `eigenpad install`."}
+}
+
+func startable(spec kernelspec.Spec) error {
+	if len(spec.Argv) == 0 {
+		return errors.New("it names no program")
+	}
+	if _, err := exec.LookPath(spec.Argv[0]); err != nil {
+		return fmt.Errorf("its program cannot be run: %w", err)
+	}
+	if blas := spec.BLAS(); blas != "" {
+		if _, err := os.Stat(blas); err != nil {
+			return fmt.Errorf("its OpenBLAS is gone: %w", err)
+		}
+	}
+	return nil
+}
+
+func sameContent(a, b string) bool {
+	first, err1 := os.ReadFile(a)
+	second, err2 := os.ReadFile(b)
+	return err1 == nil && err2 == nil && bytes.Equal(first, second)
+}
