@@ -86,7 +86,7 @@ func (t *Tensor) As(d DType) *Tensor {
 		return t
 	case t.store == nil:
 		c := header(nil, d, 0)
-		d.Store(backend.Slice[byte](c.constant[:]), 0, t.dtype.Load(backend.Slice[byte](t.constant[:]), 0))
+		d.Store(backend.Slice[byte](c.constant[:]), 0, t.Value())
 		return c
 	}
 	return t.Like(t.Device(), d).Assign(t)

@@ -57,6 +57,9 @@ func Scalar(x any) *Tensor {
 	return t
 }
 
+// Value returns the number that a constant is.
+func (t *Tensor) Value() complex128 { return t.dtype.Load(backend.Slice[byte](t.constant[:]), 0) }
+
 // category orders the kinds of number: Boolean, integer, real, complex.
 func category(d DType) int {
 	return [...]int{backend.Bool: 0, backend.Int64: 1, backend.Float16: 2, backend.Float32: 2, backend.Float64: 2,
