@@ -1,0 +1,227 @@
+package display
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/eigenpad/eigenpad/internal/tensor"
+	"github.com/eigenpad/eigenpad/internal/typeset"
+	"github.com/eigenpad/eigenpad/linalg"
+)
+
+// panel is a part of a larger output.
+type panel struct {
+	label string
+	data  Data
+}
+
+func textOf(d Data) string {
+	text, _ := d.Data[MIMETypeText].(string)
+	return text
+}
+
+// markupOf returns a bundle as HTML, and whether that says more than its plain text.
+func markupOf(d Data) (markup string, rich bool) {
+	if s, ok := d.Data[MIMETypeHTML].(string); ok {
+		return s, true
+	}
+	if s, ok := d.Data[MIMETypeLatex].(string); ok {
+		return typeset.Inline(undelimited(s)), true
+	}
+	if s, ok := d.Data[MIMETypeSVG].(string); ok {
+		return typeset.Image(MIMETypeSVG, []byte(s), ""), true
+	}
+	for _, mime := range []string{MIMETypePNG, MIMETypeJPEG} {
+		if b, ok := d.Data[mime].([]byte); ok {
+			return typeset.Image(mime, b, textOf(d)), true
+		}
+	}
+	return typeset.Pre(textOf(d)), false
+}
+
+// beside returns the panels as a row, under a heading if there is one.
+func beside(heading string, panels []panel) Data {
+	var blocks, texts []string
+	anyRich, separator := false, " "
+	if heading != "" {
+		texts = append(texts, heading)
+	}
+	for _, p := range panels {
+		markup, rich := markupOf(p.data)
+		text := textOf(p.data)
+		if p.label != "" {
+			markup, text, rich = "<div><b>"+typeset.HTML(p.label)+"</b></div>"+markup, p.label+":\n"+text, true
+		}
+		if strings.Contains(text, "\n") {
+			separator = "\n\n"
+		}
+		blocks, texts, anyRich = append(blocks, markup), append(texts, text), anyRich || rich
+	}
+	d := onlyText(strings.Join(texts, separator))
+	if anyRich {
+		d.Data[MIMETypeHTML] = typeset.Row("top", blocks...)
+		if heading != "" {
+			d.Data[MIMETypeHTML] = padded(typeset.HTML(heading)) + typeset.Row("top", blocks...)
+		}
+	}
+	return d
+}
+
+// Group shows several values together, as a cell does with the results of one
+// call. Strings are quoted, and the factors of a matrix are labelled.
+func Group(values ...any) Data {
+	panels := make([]panel, len(values))
+	labels, side := make([]string, len(values)), 0
+	for i, v := range values {
+		if a, ok := v.(*linalg.Array); ok && (*tensor.Tensor)(a).Valid() {
+			if labels[i] = role(a).String(); role(a) == tensor.LeftSingular || role(a) == tensor.RightSingular {
+				side = max(side, a.Dim(-1), a.Dim(-2))
+			}
+		}
+	}
+	for i, v := range values {
+		if panels[i].label = labels[i]; labels[i] == "" {
+			panels[i].data = auto(v, true)
+		} else {
+			panels[i].data = arrayData(v.(*linalg.Array), side)
+		}
+	}
+	if len(panels) == 1 {
+		return panels[0].data
+	}
+	return beside(factorisations[strings.Join(labels, ",")], panels)
+}
+
+// factorisations says how factors with these labels fit together.
+var factorisations = map[string]string{
+	"eigenvalues,eigenvectors": "Column k of the eigenvectors belongs to eigenvalue k.",
+	"U,singular values,Vh":     "A = U Σ Vh, with the singular values on the diagonal of Σ",
+	"Q,R":                      "A = Q R",
+	"P,L,U":                    "A = P L U",
+}
+
+// Row shows values side by side. A string labels the value that follows it.
+//
+//	display.Row("before", A, "after", display.Spy(L))
+func Row(values ...any) Data {
+	var panels []panel
+	for _, it := range items("Row", values) {
+		panels = append(panels, panel{it.name, Auto(it.value)})
+	}
+	return beside("", panels)
+}
+
+// Equation typesets matrices, numbers and text in a line. A vector is a column,
+// and a large matrix is cut to its corners. Strings are text; for a formula,
+// pass [Latex]. Nothing checks that the equation is true.
+//
+//	display.Equation(A, "=", Q, R)
+func Equation(terms ...any) Data {
+	var latex, text []string
+	for _, term := range terms {
+		l, t := equationTerm(term)
+		latex, text = append(latex, l), append(text, t)
+	}
+	return MakeData3(MIMETypeLatex, typeset.Beside(text...), typeset.Display(strings.Join(latex, `\;`)))
+}
+
+var operators = map[string]string{
+	"=": "=", "+": "+", "-": "-", "−": "-", "*": `\cdot`, "·": `\cdot`, "×": `\times`, "≈": `\approx`, "→": `\to`,
+}
+
+func equationTerm(term any) (latex, text string) {
+	switch term := term.(type) {
+	case string:
+		if latex, ok := operators[term]; ok {
+			return latex + " ", term
+		}
+		return typeset.Text(term), term
+	case Data:
+		if latex, ok := term.Data[MIMETypeLatex].(string); ok {
+			return "{" + undelimited(latex) + "}", textOf(term)
+		}
+		return typeset.Text(textOf(term)), textOf(term)
+	}
+	a := array("Equation", term)
+	switch a.NDim() {
+	case 0:
+		e := entries(a, false)[0]
+		return e.latex(), e.text
+	case 1:
+		a = a.Reshape(a.Size(), 1)
+	}
+	g := excerpt(matrix("Equation", a), 8, 8)
+	return g.latex(), typeset.Brackets(g.texts())
+}
+
+// Table shows columns of equal length under their names. A column is a vector or
+// a slice of anything; a matrix gives several. Past 60 rows, or 20 columns of
+// one matrix, the middle is left out.
+//
+//	display.Table("n", []int{2, 4}, "cond", conds)
+func Table(columns ...any) Data {
+	const mostRows, mostColumns = 60, 20
+	var g grid
+	length := 0
+	add := func(name string, n int, cells func() []entry) {
+		if g.header == nil {
+			length, g.rows = n, places(n, mostRows)
+			g.cells = make([][]entry, len(g.rows))
+		} else if n != length {
+			fail("Table", linalg.ErrShape, "column %d has %d rows, and the first has %d", len(g.header)+1, n, length)
+		}
+		g.header = append(g.header, name)
+		list := cells()
+		if at := slices.Index(g.rows, gap); at >= 0 {
+			list = slices.Insert(list, at, entry{text: "⋮"})
+		}
+		for i := range g.cells {
+			g.cells[i] = append(g.cells[i], list[i])
+		}
+	}
+	for _, it := range items("Table", columns) {
+		if v := reflect.ValueOf(it.value); v.Kind() == reflect.Slice && v.Type().Elem().Kind() != reflect.Slice {
+			add(it.name, v.Len(), func() []entry { return sliceEntries(v, g.rows) })
+			continue
+		}
+		a := array("Table", it.value)
+		if a.NDim() < 2 {
+			add(it.name, a.Size(), func() []entry { return entries(pick(a.Reshape(a.Size()), 0, g.rows), false) })
+			continue
+		}
+		g.numbered = true
+		for _, j := range places(matrix("Table", a).Dim(1), mostColumns) {
+			add(strings.TrimSpace(it.name+" "+indexText(j, "⋯")), a.Dim(0), func() []entry {
+				if j == gap {
+					return slices.Repeat([]entry{{text: "⋯"}}, min(a.Dim(0), mostRows))
+				}
+				return entries(pick(a.Col(j), 0, g.rows), false)
+			})
+		}
+	}
+	return MakeData3(MIMETypeHTML, strings.Join(typeset.Grid(append([][]string{g.header}, g.texts()...)), "\n"), g.table())
+}
+
+func sliceEntries(v reflect.Value, rows []int) []entry {
+	var list []entry
+	for _, i := range rows {
+		if i == gap {
+			continue
+		}
+		switch x := v.Index(i).Interface().(type) {
+		case float32, float64, complex64, complex128:
+			list = append(list, entries(array("Table", x), false)...)
+		case *linalg.Array:
+			if array("Table", x).Size() == 1 {
+				list = append(list, entries(x, false)...)
+			} else {
+				list = append(list, entry{text: fmt.Sprintf("%.4g", x)})
+			}
+		default:
+			list = append(list, entry{text: typeset.Clip(plain(x, false), 200)})
+		}
+	}
+	return list
+}

@@ -1,0 +1,190 @@
+package display
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/eigenpad/eigenpad/internal/figure"
+	"github.com/eigenpad/eigenpad/internal/typeset"
+	"github.com/eigenpad/eigenpad/linalg"
+)
+
+const defaultDigits = 4
+
+var extraDigits atomic.Int64
+
+// SetDigits sets the significant digits, from 1 to 17, of typeset matrices and
+// tables, and returns the former setting. It is 4 at first.
+func SetDigits(n int) (was int) {
+	if n < 1 || n > 17 {
+		fail("SetDigits", linalg.ErrArgument, "need 1 to 17 digits, not %d", n)
+	}
+	return int(extraDigits.Swap(int64(n-defaultDigits))) + defaultDigits
+}
+
+// entry is an element as text, with its colour if it is remarkable.
+type entry struct{ text, colour string }
+
+// entries formats all of a small array. With dim, what is no larger than the
+// rounding error of the largest entry is faint and short, but never hidden.
+func entries(a *linalg.Array, dim bool) []entry {
+	list := make([]entry, a.Size())
+	if a.DType().Eps() == 0 {
+		flat := a.Reshape(-1)
+		for i := range list {
+			list[i].text = flat.Index(i).String()
+		}
+		return list
+	}
+	digits, bits := int(extraDigits.Load())+defaultDigits, 64
+	if a.DType().Eps() > linalg.Float64.Eps() {
+		bits = 32
+	}
+	numbers, noise := a.Complexes(), 0.0
+	for _, z := range numbers {
+		if size := cmplx.Abs(z); dim && figure.Finite(size) && a.DType() != linalg.Float16 {
+			noise = max(noise, 16*a.DType().Eps()*size)
+		}
+	}
+	part := func(x float64) string {
+		if math.Abs(x) < noise && digits <= defaultDigits {
+			return typeset.Real(x, 2, bits)
+		}
+		return typeset.Real(x, digits, bits)
+	}
+	for i, z := range numbers {
+		list[i].text = typeset.Join(part(real(z)), part(imag(z)))
+		if cmplx.IsNaN(z) || cmplx.IsInf(z) {
+			list[i].colour = typeset.Alert
+		} else if z != 0 && cmplx.Abs(z) < noise {
+			list[i].colour = typeset.Faint
+		}
+	}
+	return list
+}
+
+// gap stands for the rows or columns that are left out.
+const gap = -1
+
+// places returns the indices to show of n, with a gap in the middle if there are more than most.
+func places(n, most int) []int {
+	var list []int
+	for i := 0; i < n; i++ {
+		if n > most && i == most/2 {
+			list, i = append(list, gap), n-most/2
+		}
+		list = append(list, i)
+	}
+	return list
+}
+
+// pick returns the places along an axis that are not the gap.
+func pick(a *linalg.Array, axis int, places []int) *linalg.Array {
+	if !slices.Contains(places, gap) {
+		return a
+	}
+	return a.Take(slices.DeleteFunc(slices.Clone(places), func(i int) bool { return i == gap }), linalg.Axis(axis))
+}
+
+// grid is the corners of a matrix.
+type grid struct {
+	rows, columns []int
+	header        []string
+	cells         [][]entry
+	numbered      bool // the rows show their indices
+}
+
+// excerpt reads only what it will show. A vector is a row.
+func excerpt(a *linalg.Array, rows, columns int) grid {
+	g := grid{numbered: a.NDim() == 2}
+	a = matrix("Auto", a)
+	g.rows, g.columns = places(a.Dim(0), rows), places(a.Dim(1), columns)
+	list := entries(pick(pick(a, 0, g.rows), 1, g.columns), true)
+	for _, j := range g.columns {
+		g.header = append(g.header, indexText(j, "⋯"))
+	}
+	for _, i := range g.rows {
+		var row []entry
+		for _, j := range g.columns {
+			switch {
+			case i == gap && j == gap:
+				row = append(row, entry{text: "⋱"})
+			case i == gap:
+				row = append(row, entry{text: "⋮"})
+			case j == gap:
+				row = append(row, entry{text: "⋯"})
+			default:
+				row, list = append(row, list[0]), list[1:]
+			}
+		}
+		g.cells = append(g.cells, row)
+	}
+	return g
+}
+
+func indexText(i int, dots string) string {
+	if i == gap {
+		return dots
+	}
+	return strconv.Itoa(i)
+}
+
+func (g grid) each(format func(entry) string) [][]string {
+	rows := make([][]string, len(g.cells))
+	for i, row := range g.cells {
+		for _, e := range row {
+			rows[i] = append(rows[i], format(e))
+		}
+	}
+	return rows
+}
+
+func (g grid) texts() [][]string { return g.each(func(e entry) string { return e.text }) }
+
+var latexWords = map[string]string{"⋱": `\ddots`, "⋮": `\vdots`, "⋯": `\cdots`, "true": `\text{true}`, "false": `\text{false}`}
+
+func (e entry) latex() string {
+	if word, ok := latexWords[e.text]; ok {
+		return word
+	}
+	if e.colour != "" {
+		return typeset.Coloured(e.colour, typeset.Number(e.text))
+	}
+	return typeset.Number(e.text)
+}
+
+func (g grid) latex() string { return typeset.Matrix(g.each(entry.latex), 0) }
+
+func (e entry) html() string {
+	switch e.colour {
+	case "":
+		return typeset.HTML(e.text)
+	case typeset.Alert:
+		return `<b style="color:` + e.colour + `">` + typeset.HTML(e.text) + "</b>"
+	}
+	return `<span style="color:` + e.colour + `">` + typeset.HTML(e.text) + "</span>"
+}
+
+func (g grid) table() string {
+	var b strings.Builder
+	b.WriteString(`<table style="margin-left:0;table-layout:auto;white-space:nowrap"><thead><tr>`)
+	if g.numbered {
+		b.WriteString("<th></th>")
+	}
+	for _, name := range g.header {
+		b.WriteString("<th>" + typeset.HTML(name) + "</th>")
+	}
+	b.WriteString("</tr></thead><tbody>")
+	for i, row := range g.each(entry.html) {
+		b.WriteString("<tr>")
+		if g.numbered {
+			b.WriteString("<th>" + indexText(g.rows[i], "⋮") + "</th>")
+		}
+		b.WriteString("<td>" + strings.Join(row, "</td><td>") + "</td></tr>")
+	}
+	return b.String() + "</tbody></table>"
+}

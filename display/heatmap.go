@@ -1,0 +1,135 @@
+package display
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/eigenpad/eigenpad/internal/figure"
+	"github.com/eigenpad/eigenpad/internal/typeset"
+	"github.com/eigenpad/eigenpad/linalg"
+)
+
+type reduction func(*linalg.Array, ...linalg.Option) *linalg.Array
+
+// poolRows reduces each run of block rows to one, on the matrix's own device.
+func poolRows(a *linalg.Array, block int, reduce reduction) *linalg.Array {
+	if block == 1 {
+		return a
+	}
+	m, n := a.Dim(0), a.Dim(1)
+	whole := m / block * block
+	pooled := reduce(a.Slice(linalg.Span(0, whole)).Reshape(m/block, block, n), linalg.Axis(1))
+	if whole == m {
+		return pooled
+	}
+	return linalg.Concatenate([]*linalg.Array{pooled, reduce(a.Slice(linalg.Span(whole, m)), linalg.Axis(0), linalg.KeepDims)})
+}
+
+// blocks is a division of an m×n matrix into cells of rows×cols entries.
+type blocks struct{ m, n, rows, cols int }
+
+func divide(a *linalg.Array, most int) blocks {
+	m, n := a.Dim(0), a.Dim(1)
+	return blocks{m, n, max(1, (m+most-1)/most), max(1, (n+most-1)/most)}
+}
+
+func (b blocks) reduced() bool { return b.rows*b.cols > 1 }
+
+func (b blocks) pool(a *linalg.Array, reduce reduction) []float64 {
+	if a.Size() == 0 {
+		return nil
+	}
+	// The first pass reads everything, so it follows the order of memory.
+	if strides := a.Strides(); strides[0] < strides[1] {
+		return poolRows(poolRows(a, b.rows, reduce).T(), b.cols, reduce).T().Floats()
+	}
+	return poolRows(poolRows(a.T(), b.cols, reduce).T(), b.rows, reduce).Floats()
+}
+
+// figure lays pooled values out as a matrix is written, with its longer side
+// about size pixels long.
+func (b blocks) figure(values []float64, size float64) *figure.Figure {
+	f := &figure.Figure{X: figure.Axis{Whole: true}, Y: figure.Axis{Whole: true, Flip: true}, Width: size, Height: size}
+	if len(values) == 0 {
+		f.X.Hidden, f.Y.Hidden = true, true
+		return f
+	}
+	r := &figure.Raster{Rows: (b.m + b.rows - 1) / b.rows, Cols: (b.n + b.cols - 1) / b.cols, Values: values, X0: -0.5, Y0: -0.5}
+	r.X1, r.Y1 = float64(b.n)-0.5, float64(b.m)-0.5
+	ratio := float64(b.n) / float64(b.m)
+	f.Raster, f.Equal = r, ratio >= 0.25 && ratio <= 4
+	f.Width, f.Height = 36+max(90, (size-36)*min(1, ratio)), 26+max(70, (size-36)/max(1, ratio))
+	return f
+}
+
+// Heatmap shows the entries of a matrix as colours, and the moduli of complex
+// ones. A large matrix is reduced on its device: a pixel then shows the entry of
+// largest modulus in its block, so a lone entry is never lost.
+func Heatmap(a any) *Figure {
+	f := &Figure{}
+	as("Heatmap", func() { f.f = *heatmap(matrix("Heatmap", a), 360) })
+	return f
+}
+
+func heatmap(a *linalg.Array, size float64) *figure.Figure {
+	b, what := divide(a, int(size*0.56)), "entries"
+	note := ""
+	if a.DType().IsComplex() {
+		a, what, note = a.Abs(), "moduli", "moduli"
+	}
+	values := b.pool(a, (*linalg.Array).Max)
+	if b.reduced() {
+		for i, low := range b.pool(a, (*linalg.Array).Min) {
+			if -low > values[i] {
+				values[i] = low
+			}
+		}
+		note = fmt.Sprintf("largest modulus in each %d×%d block", b.rows, b.cols)
+		what = "those of " + note
+	}
+	f := b.figure(values, size)
+	f.Note, f.Summary = note, "heatmap of a "+shapeText(a)+" matrix"
+	r := f.Raster
+	if r == nil {
+		return f
+	}
+	lo, hi := figure.Extent(values)
+	if lo <= hi {
+		f.Summary += fmt.Sprintf(", %s from %s to %s", what, typeset.Short(lo), typeset.Short(hi))
+	}
+	r.Key, r.Numbers = true, !b.reduced()
+	switch reach := math.Max(-lo, hi); {
+	case lo > hi:
+		r.Ramp = figure.Sequential
+	case reach == 0:
+		r.Ramp, r.Lo, r.Hi = figure.Diverging, -1, 1
+	case lo < 0 && hi >= 0:
+		r.Ramp, r.Lo, r.Hi = figure.Diverging, -reach, reach
+	case hi-lo < 1e-6*reach: // rounding errors are not a pattern
+		r.Ramp, r.Lo, r.Hi = figure.Sequential, min(lo, 0), max(hi, 0)
+	default:
+		r.Ramp, r.Lo, r.Hi = figure.Sequential, lo, hi
+	}
+	return f
+}
+
+// Spy marks the entries of a matrix that are not exactly zero. To ignore small
+// ones, pass A.Abs().Greater(1e-12).
+func Spy(a any) *Figure {
+	f := &Figure{}
+	as("Spy", func() {
+		marked := matrix("Spy", a).NotEqual(0)
+		b := divide(marked, 320)
+		f.f = *b.figure(b.pool(marked, (*linalg.Array).Any), 360)
+		f.f.Summary = "pattern of a " + shapeText(marked) + " matrix"
+		if r := f.f.Raster; r != nil {
+			r.Ramp, r.Hi = figure.Pattern, 1
+			count := marked.Sum().Int()
+			f.f.Note = fmt.Sprintf("%d of %d entries not zero (%.3g%%)", count, marked.Size(), 100*float64(count)/float64(marked.Size()))
+		}
+		if b.reduced() {
+			f.f.Note = lines(f.f.Note, fmt.Sprintf("a mark is a %d×%d block that holds one", b.rows, b.cols))
+		}
+	})
+	return f
+}

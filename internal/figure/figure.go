@@ -1,0 +1,166 @@
+// Package figure draws charts with gonum/plot. A Figure is plain data: it knows
+// nothing of arrays, and can be drawn many times, to SVG, PNG or PDF.
+package figure
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/eigenpad/eigenpad/internal/frontend"
+	"github.com/eigenpad/eigenpad/internal/typeset"
+)
+
+// Figure is one pair of axes and what is drawn on them.
+type Figure struct {
+	Title         string
+	Note          string  // a faint line below the title
+	Summary       string  // what the figure shows, for those who cannot see it
+	Width, Height float64 // in pixels; zero for the default
+	X, Y          Axis
+	Equal         bool // a unit is as long on one axis as on the other
+	Bare          bool // no axes
+	Raster        *Raster
+	Marks         []Mark
+}
+
+// Axis says how one coordinate is laid out.
+type Axis struct {
+	Label  string
+	Log    bool
+	Whole  bool    // ticks at integers only
+	Flip   bool    // increases downwards
+	Hidden bool    // no ticks
+	Lo, Hi float64 // the range, if Lo < Hi; otherwise that of the data
+}
+
+// Kind is a way to draw points.
+type Kind uint8
+
+// The kinds. NaN breaks a Line, and parts the polygons of an Area.
+const (
+	Line  Kind = iota
+	Trace      // a line with a marker on each point
+	Dots
+	Stems
+	Bars  // X has the edges, one more than Y
+	Area  // translucent polygons
+	Arrow // from the origin to each point
+	Words // Text beside each point
+	Level // a dashed line across the figure at each Y
+)
+
+// Styles that are not in the cycle of a series' colours.
+const (
+	Ink = -1 - iota
+	Grey
+	Pale
+)
+
+// Mark is a set of points, drawn in one way.
+type Mark struct {
+	Kind  Kind
+	X, Y  []float64
+	Text  []string
+	Label string // in the legend
+	Style int    // the number of a series, or Ink, Grey or Pale
+	Shade uint8  // if not zero, the colour is this place in the sequential map
+	Solid bool   // no dashes, whatever the series
+	Guide bool   // not data: points that cannot be drawn are not reported
+	Loose bool   // does not widen the axes
+}
+
+// Finite reports whether x is neither NaN nor infinite.
+func Finite(x float64) bool { return x-x == 0 }
+
+// Extent returns the least and greatest finite values; lo > hi if there are none.
+func Extent(values []float64) (lo, hi float64) {
+	lo, hi = math.Inf(1), math.Inf(-1)
+	for _, v := range values {
+		if Finite(v) {
+			lo, hi = min(lo, v), max(hi, v)
+		}
+	}
+	return lo, hi
+}
+
+// Count returns 0, 1, ..., n-1, each plus first.
+func Count(first, n int) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = float64(first + i)
+	}
+	return x
+}
+
+// Circle returns a closed polygon that passes for a circle.
+func Circle(centre complex128, radius float64) (x, y []float64) {
+	const sides = 72
+	for k := range sides + 1 {
+		sin, cos := math.Sincos(2 * math.Pi * float64(k) / sides)
+		x, y = append(x, real(centre)+radius*cos), append(y, imag(centre)+radius*sin)
+	}
+	return x, y
+}
+
+func (f *Figure) size() (width, height float64) {
+	if f.Width > 0 {
+		return f.Width, f.Height
+	}
+	return 540, 320
+}
+
+// notes returns Note, and owns up to data that is not in the picture.
+func (f *Figure) notes() []string {
+	var notes []string
+	if f.Note != "" {
+		notes = strings.Split(f.Note, "\n")
+	}
+	var points, nonFinite, nonPositive int
+	for _, m := range f.Marks {
+		for i := 0; i < len(m.Y) && !m.Guide; i++ {
+			points++
+			if x, y := m.X[i], m.Y[i]; !Finite(x) || !Finite(y) {
+				nonFinite++
+			} else if m.Kind != Bars && (f.X.Log && x <= 0 || f.Y.Log && y <= 0) {
+				nonPositive++
+			}
+		}
+	}
+	if nonFinite > 0 {
+		notes = append(notes, fmt.Sprintf("not drawn: %d NaN or Inf", nonFinite))
+	}
+	if nonPositive > 0 {
+		notes = append(notes, fmt.Sprintf("not drawn: %d zero or negative", nonPositive))
+	}
+	if points == 0 && f.Raster == nil && notes == nil {
+		notes = append(notes, "no data")
+	}
+	return notes
+}
+
+// String describes the figure in words.
+func (f *Figure) String() string {
+	var lines []string
+	for _, line := range append([]string{f.Title, f.Summary}, f.notes()...) {
+		if line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Bundle returns a picture with its description, in the forms that notebooks,
+// untrusted ones too, and their converters show.
+func Bundle(svg []byte, text string) frontend.Data {
+	return frontend.Data{Data: map[string]any{
+		"text/plain":    text,
+		"text/html":     typeset.Image("image/svg+xml", svg, typeset.Clip(text, 300)),
+		"image/svg+xml": string(svg),
+	}}
+}
+
+// HTML returns markup that holds the figure.
+func (f *Figure) HTML() string {
+	return typeset.Image("image/svg+xml", f.SVG(), typeset.Clip(f.String(), 300))
+}

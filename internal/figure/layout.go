@@ -1,0 +1,193 @@
+package figure
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/eigenpad/eigenpad/internal/typeset"
+)
+
+const (
+	margin     = 8
+	lineHeight = 18
+	swatch     = 24 // the width of a legend's sample
+	mostKeys   = 12
+)
+
+func lettering(size vg.Length, c color.Color, x text.XAlignment, y text.YAlignment) text.Style {
+	return text.Style{
+		Color: c, XAlign: x, YAlign: y, Handler: plot.DefaultTextHandler,
+		Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
+	}
+}
+
+var (
+	keyText  = lettering(13, ink, text.XLeft, text.YCenter)
+	tickText = lettering(12, ink, text.XLeft, text.YCenter)
+)
+
+// fit returns s on one line, cut to a width.
+func fit(s string, style text.Style, width vg.Length) string {
+	s = typeset.Clip(strings.Join(strings.Fields(s), " "), 200)
+	for n := len([]rune(s)) - 2; n > 0 && style.Width(s) > width; n-- {
+		s = typeset.Clip(s, n)
+	}
+	return s
+}
+
+// frame is the part of a layout that the pictures of an animation share.
+type frame struct {
+	x, y        scale
+	top, aside  vg.Length // the room for headings, and for the legend
+	width, high vg.Length
+}
+
+func frameOf(figures ...*Figure) frame {
+	var fr frame
+	fr.x, fr.y = scales(figures...)
+	w, h := figures[0].size()
+	fr.width, fr.high = vg.Length(w), vg.Length(h)
+	for _, f := range figures {
+		top := lineHeight * vg.Length(len(f.notes()))
+		if f.Title != "" {
+			top += lineHeight + 4
+		}
+		fr.top = max(fr.top, top)
+		for _, m := range f.keys() {
+			fr.aside = max(fr.aside, min(keyText.Width(typeset.Clip(m.Label, 200))+1, 200)+swatch+2*margin)
+		}
+		if f.Raster != nil && f.Raster.Key {
+			fr.aside = max(fr.aside, 84)
+		}
+	}
+	// Legends and headings add to the picture, so that the axes keep their size.
+	fr.width, fr.high = vg.Length(math.Ceil(float64(fr.width+fr.aside))), fr.high+fr.top
+	return fr
+}
+
+func (f *Figure) keys() []Mark {
+	keys := slices.DeleteFunc(slices.Clone(f.Marks), func(m Mark) bool { return m.Label == "" })
+	if len(keys) > mostKeys {
+		keys = append(keys[:mostKeys-1], Mark{Kind: Words, Label: "…"})
+	}
+	return keys
+}
+
+func (f *Figure) draw(canvas vg.Canvas, fr frame) {
+	page := draw.NewCanvas(canvas, fr.width, fr.high)
+	page.SetColor(paper)
+	page.Fill(page.Path())
+	area := draw.Crop(page, margin, -margin-fr.aside, margin, -margin-fr.top)
+	p := f.axes(fr, area)
+	if f.Equal {
+		if f.Raster == nil && (f.X.Lo >= f.X.Hi || f.Y.Lo >= f.Y.Hi) {
+			size := p.DataCanvas(area).Size()
+			ratio := float64(size.X / size.Y)
+			fr.x.widen(max(0, fr.y.half()*ratio-fr.x.half()))
+			fr.y.widen(max(0, fr.x.half()/ratio-fr.y.half()))
+			p = f.axes(fr, area)
+		}
+		for range 3 { // the padding for labels changes a little with the size
+			size, ratio := p.DataCanvas(area).Size(), vg.Length(fr.x.half()/fr.y.half())
+			area = draw.Crop(area, 0, min(0, size.Y*ratio-size.X), max(0, size.Y-size.X/ratio), 0)
+		}
+	}
+	data := area
+	if !f.Bare {
+		p.Draw(area)
+		data = p.DataCanvas(area)
+	}
+	pen := pen{Canvas: data, x: fr.x, y: fr.y}
+	if f.Raster != nil {
+		pen.raster(f.Raster)
+	} else if !f.Bare {
+		pen.grid(p)
+	}
+	for i := range f.Marks {
+		pen.mark(&f.Marks[i])
+	}
+	at := vg.Point{X: area.Max.X + margin + 2, Y: data.Max.Y - lineHeight/2}
+	for _, m := range f.keys() {
+		pen.key(&m, at)
+		page.FillText(keyText, at.Add(vg.Point{X: swatch + 4}), fit(m.Label, keyText, 200))
+		at.Y -= lineHeight + 1
+	}
+	if f.Raster != nil && f.Raster.Key {
+		f.Raster.bar(page, vg.Point{X: at.X, Y: at.Y + lineHeight/2}, data.Min.Y)
+	}
+	f.headings(page, data.Min.X)
+}
+
+func (f *Figure) headings(page draw.Canvas, left vg.Length) {
+	y := page.Max.Y - margin - lineHeight/2 + 3
+	write := func(s string, style text.Style) {
+		s = fit(s, style, page.Max.X-2*margin)
+		page.FillText(style, vg.Point{X: min(left, page.Max.X-margin-style.Width(s)), Y: y}, s)
+		y -= lineHeight
+	}
+	if f.Title != "" {
+		write(f.Title, lettering(15, ink, text.XLeft, text.YCenter))
+	}
+	for _, note := range f.notes() {
+		write(note, lettering(12, grey, text.XLeft, text.YCenter))
+	}
+}
+
+func (f *Figure) axes(fr frame, area draw.Canvas) *plot.Plot {
+	p := plot.New()
+	p.BackgroundColor = nil
+	set := func(a *plot.Axis, s scale, length, spacing vg.Length) {
+		a.Min, a.Max, a.Padding = 0, 1, 0
+		a.Color, a.Width, a.Tick.Color, a.Tick.Width, a.Tick.Length = grey, 1, grey, 1, 4
+		a.Label.TextStyle.Font, a.Label.TextStyle.Color, a.Label.Padding = keyText.Font, ink, 4
+		a.Tick.Label.Font, a.Tick.Label.Color = tickText.Font, ink
+		a.Label.Text, a.Tick.Marker = fit(s.Label, keyText, length-40), s.ticks(int(length/spacing))
+		if f.Bare {
+			a.Label.Text, a.Tick.Marker, a.Width = "", plot.ConstantTicks{}, 0
+		}
+	}
+	set(&p.X, fr.x, area.Size().X, 52)
+	set(&p.Y, fr.y, area.Size().Y, 42)
+	return p
+}
+
+// bar draws the key to the colours downwards from top, with NaN and Inf if they occur.
+func (r *Raster) bar(page draw.Canvas, top vg.Point, bottom vg.Length) {
+	const width = 14
+	for _, special := range []struct {
+		name   string
+		colour color.Color
+		is     func(float64) bool
+	}{{"NaN", nanColour, math.IsNaN}, {"±Inf", infColour, func(v float64) bool { return math.IsInf(v, 0) }}} {
+		if slices.ContainsFunc(r.Values, special.is) {
+			box := vg.Rectangle{Min: vg.Point{X: top.X, Y: bottom}, Max: vg.Point{X: top.X + width, Y: bottom + width}}
+			page.SetColor(special.colour)
+			page.Fill(box.Path())
+			page.SetLineStyle(draw.LineStyle{Color: grey, Width: 1})
+			page.Stroke(box.Path())
+			page.FillText(tickText, vg.Point{X: top.X + width + 4, Y: bottom + width/2}, special.name)
+			bottom += lineHeight + 6
+		}
+	}
+	if r.Lo >= r.Hi {
+		return
+	}
+	const steps = 48
+	img := image.NewNRGBA(image.Rect(0, 0, 1, steps))
+	for i := range steps {
+		img.Set(0, i, r.Ramp.at(1-(float64(i)+0.5)/steps))
+	}
+	page.DrawImage(vg.Rectangle{Min: vg.Point{X: top.X, Y: bottom}, Max: vg.Point{X: top.X + width, Y: top.Y}}, img)
+	for _, t := range (scale{lo: r.Lo, hi: r.Hi}).ticks(int((top.Y - bottom) / 36)) {
+		page.FillText(tickText, vg.Point{X: top.X + width + 4, Y: bottom + (top.Y-bottom)*vg.Length(t.Value)}, t.Label)
+	}
+}

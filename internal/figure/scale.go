@@ -1,0 +1,169 @@
+package figure
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/plot"
+
+	"github.com/eigenpad/eigenpad/internal/typeset"
+)
+
+// scale maps an axis to [0, 1]. gonum sees only that interval, so no data can
+// overflow or stall its arithmetic. On a log axis, lo and hi are logarithms.
+type scale struct {
+	Axis
+	lo, hi float64
+}
+
+func (a Axis) warp(v float64) float64 {
+	if a.Log {
+		return math.Log10(v)
+	}
+	return v
+}
+
+func (s scale) unit(v float64) float64 { return s.place(s.warp(v)) }
+
+func (s scale) place(warped float64) float64 {
+	u := (warped/2 - s.lo/2) / s.half()
+	if s.Flip {
+		return 1 - u
+	}
+	return u
+}
+
+// half is half the range, which cannot overflow.
+func (s scale) half() float64 { return s.hi/2 - s.lo/2 }
+
+func (s *scale) include(v float64) {
+	if v = s.warp(v); Finite(v) {
+		s.lo, s.hi = min(s.lo, v), max(s.hi, v)
+	}
+}
+
+func (s *scale) widen(by float64) {
+	s.lo, s.hi = max(s.lo-by, -math.MaxFloat64), min(s.hi+by, math.MaxFloat64)
+}
+
+// settle turns the extent of the data into the range to draw.
+func (s *scale) settle(pad bool) {
+	if lo, hi := s.warp(s.Lo), s.warp(s.Hi); lo < hi && Finite(lo) {
+		s.lo, s.hi, pad = lo, hi, false
+	}
+	size := max(math.Abs(s.lo), math.Abs(s.hi))
+	switch {
+	case s.lo > s.hi:
+		s.lo, s.hi = 0, 1
+	case size < 1e-300 || s.Log && s.half() < 1e-9:
+		s.widen(1)
+	case s.half() < 1e-11*size:
+		s.widen(size / 2)
+	case pad:
+		s.widen(s.half() / 10)
+	}
+}
+
+// scales returns ranges that hold the data of all the figures, on the first one's axes.
+func scales(figures ...*Figure) (x, y scale) {
+	first := figures[0]
+	x, y = scale{first.X, math.Inf(1), math.Inf(-1)}, scale{first.Y, math.Inf(1), math.Inf(-1)}
+	grounded := false
+	for _, f := range figures {
+		if r := f.Raster; r != nil {
+			x.include(r.X0)
+			x.include(r.X1)
+			y.include(r.Y0)
+			y.include(r.Y1)
+		}
+		for _, m := range f.Marks {
+			if m.Loose {
+				continue
+			}
+			for i, v := range m.Y {
+				if m.Kind == Level {
+					y.include(v)
+				} else if Finite(x.warp(m.X[i])) && Finite(y.warp(v)) {
+					x.include(m.X[i])
+					y.include(v)
+				}
+			}
+			if m.Kind == Bars && len(m.X) > 0 {
+				x.include(m.X[len(m.X)-1])
+			}
+			grounded = grounded || m.Kind == Bars || m.Kind == Stems
+		}
+	}
+	if grounded = grounded && !y.Log && y.lo >= 0 && y.lo <= y.hi && y.Lo >= y.Hi; grounded {
+		y.lo, y.hi = 0, y.hi*1.05
+	}
+	x.settle(first.Raster == nil)
+	y.settle(first.Raster == nil && !grounded)
+	return x, y
+}
+
+// ticks returns at most about n round values.
+func (s scale) ticks(n int) plot.ConstantTicks {
+	if s.Hidden {
+		return nil
+	}
+	var ticks plot.ConstantTicks
+	if s.Log && s.hi-s.lo >= 1.5 {
+		for _, e := range multiples(s.lo, s.hi, max(1, roundStep(s.half(), n))) {
+			ticks = append(ticks, plot.Tick{Value: s.place(e), Label: "10" + typeset.Superscript(int(e))})
+		}
+		return ticks
+	}
+	lo, hi := s.lo, s.hi
+	if s.Log {
+		lo, hi = math.Pow(10, lo), min(math.Pow(10, hi), math.MaxFloat64)
+	}
+	step := roundStep(hi/2-lo/2, n)
+	if s.Whole {
+		step = max(step, 1)
+	}
+	size := max(math.Abs(lo), math.Abs(hi))
+	if size > 1e5*step { // the labels will be long
+		step = roundStep(hi/2-lo/2, 3)
+	}
+	for _, v := range multiples(lo, hi, step) {
+		ticks = append(ticks, plot.Tick{Value: s.unit(v), Label: tickLabel(v, step, size)})
+	}
+	return ticks
+}
+
+// roundStep returns 1, 2 or 5 times a power of ten, which cuts twice half into at most n parts.
+func roundStep(half float64, n int) float64 {
+	least := half / float64(max(n, 3)) * 2
+	power := math.Pow(10, math.Floor(math.Log10(least)))
+	for _, m := range []float64{1, 2, 5} {
+		if m*power >= least {
+			return m * power
+		}
+	}
+	return 10 * power
+}
+
+func multiples(lo, hi, step float64) []float64 {
+	var values []float64
+	for k := math.Ceil(lo/step - 1e-9); k <= hi/step+1e-9 && len(values) < 50; k++ {
+		values = append(values, k*step)
+	}
+	return values
+}
+
+func tickLabel(v, step, size float64) string {
+	if v == 0 {
+		return "0"
+	}
+	last := int(math.Floor(math.Log10(step) + 1e-9))
+	label := strconv.FormatFloat(v, 'f', max(0, -last), 64)
+	if size >= 1e6 || size < 1e-3 {
+		first := int(math.Floor(math.Log10(math.Abs(v)) + 1e-9))
+		mantissa, e, _ := strings.Cut(strconv.FormatFloat(v, 'e', max(0, first-last), 64), "e")
+		exponent, _ := strconv.Atoi(e)
+		label = mantissa + "·10" + typeset.Superscript(exponent)
+	}
+	return strings.Replace(label, "-", "−", 1)
+}
