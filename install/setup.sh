@@ -1,10 +1,10 @@
 #!/bin/sh
-# Makes the private environment in ./.env match install/environment.yml.
+# Makes a private environment match its list of packages: setup.sh [DIR LIST].
 set -eu
 cd "$(dirname "$0")/.."
 
-env=$PWD/.env
-spec=install/environment.yml
+env=$PWD/${1:-.env}
+spec=${2:-install/environment.yml}
 # A copy of the list, made last, marks a complete environment.
 stamp=$env/eigenpad-environment.yml
 

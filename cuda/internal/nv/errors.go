@@ -1,0 +1,89 @@
+package nv
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+var (
+	// ErrAbsent matches the plain lack of a GPU, as against a faulty installation.
+	ErrAbsent = errors.New("no NVIDIA GPU")
+	// ErrOutOfMemory matches a failure to get device memory, in any library.
+	ErrOutOfMemory = errors.New("out of GPU memory")
+	// ErrLost matches a failure after which the context is of no further use.
+	ErrLost = errors.New("the GPU context is lost")
+)
+
+// Error is a status other than success.
+type Error struct {
+	Call, Status string
+	meaning
+}
+
+type failure struct {
+	library library
+	code    int32
+}
+
+type meaning struct {
+	kind   error
+	advice string
+}
+
+var (
+	exhausted = meaning{ErrOutOfMemory, "the GPU is out of memory: free arrays that you no longer need, or use a smaller problem"}
+	lost      = meaning{ErrLost, "the GPU context is lost, and every array on that card with it: restart the kernel to use the GPU again (host arrays still work, so save them first)"}
+)
+
+var meanings = map[failure]meaning{
+	{driver, driverOutOfMemory}:   exhausted,
+	{cublas, blasAllocFailed}:     exhausted,
+	{cusolver, solverAllocFailed}: exhausted,
+
+	{driver, driverIllegalAddress}:     lost,
+	{driver, driverTimeout}:            lost,
+	{driver, driverContextDestroyed}:   lost,
+	{driver, driverAssert}:             lost,
+	{driver, driverStack}:              lost,
+	{driver, driverIllegalInstruction}: lost,
+	{driver, driverMisaligned}:         lost,
+	{driver, driverAddressSpace}:       lost,
+	{driver, driverBadCounter}:         lost,
+	{driver, driverLaunchFailed}:       lost,
+	{driver, driverECC}:                lost,
+
+	{driver, driverStub}:           {ErrAbsent, "the libcuda found is the toolkit's stub: install NVIDIA's driver, and keep lib/stubs out of LD_LIBRARY_PATH"},
+	{driver, driverNoDevice}:       {ErrAbsent, "the driver sees no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES, and start a container with --gpus all"},
+	{driver, driverMismatch}:       {advice: "the driver's library does not match its kernel module: reboot to finish the driver's update"},
+	{driver, driverOldForPTX}:      {advice: "the driver is too old for this NVRTC: update the driver"},
+	{driver, driverOutOfResources}: {advice: "a block needs more registers than the card has: launch fewer threads per block"},
+	{nvrtc, compilerBuiltins}:      {advice: "NVRTC cannot find libnvrtc-builtins: install it beside libnvrtc"},
+}
+
+func (e *Error) Error() string {
+	if e.advice == "" {
+		return fmt.Sprintf("%s failed with %s", e.Call, e.Status)
+	}
+	return fmt.Sprintf("%s (%s: %s)", e.advice, e.Call, e.Status)
+}
+
+func (e *Error) Unwrap() error { return e.kind }
+
+func (api *API) check(slot int, code int32) error {
+	if code == 0 {
+		return nil
+	}
+	s := symbols[slot]
+	status := statusNames[s.library][code]
+	if s.library == driver && !strings.HasPrefix(s.name, "cuGetError") {
+		var name *byte
+		if api.errorName(Enum(code), &name) == nil {
+			status = GoString(name)
+		}
+	}
+	if status == "" {
+		status = fmt.Sprint("status ", code)
+	}
+	return &Error{s.name, status, meanings[failure{s.library, code}]}
+}
