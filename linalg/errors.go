@@ -108,6 +108,9 @@ func CheckFinite(on bool) (was bool) { return tensor.CheckFinite.Swap(on) }
 
 // guard, deferred, names a failure from below after the public function.
 func guard(op string, operands ...any) {
+	if o := tensor.Observing(); o != nil {
+		o.Returned(shapesOf(operands))
+	}
 	r := recover()
 	if r == nil {
 		return
@@ -116,7 +119,12 @@ func guard(op string, operands ...any) {
 	if !ok {
 		panic(r)
 	}
-	f.Op = "linalg." + op
+	f.Op, f.Shapes = "linalg."+op, append(f.Shapes, shapesOf(operands)...)
+	panic((*Error)(f))
+}
+
+// shapesOf returns the shapes of the operands that are arrays.
+func shapesOf(operands []any) (shapes [][]int) {
 	for _, operand := range operands {
 		arrays, _ := operand.([]*Array)
 		if a, ok := operand.(*Array); ok {
@@ -124,9 +132,9 @@ func guard(op string, operands ...any) {
 		}
 		for _, a := range arrays {
 			if t := (*tensor.Tensor)(a); t.Valid() {
-				f.Shapes = append(f.Shapes, slices.Clone(t.Shape()))
+				shapes = append(shapes, slices.Clone(t.Shape()))
 			}
 		}
 	}
-	panic((*Error)(f))
+	return shapes
 }

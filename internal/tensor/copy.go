@@ -39,6 +39,9 @@ func (t *Tensor) Overlaps(u *Tensor) bool {
 	return loA*t.dtype.Size() < hiB*u.dtype.Size() && loB*u.dtype.Size() < hiA*t.dtype.Size()
 }
 
+// Shares reports whether t and u are views of one storage.
+func (t *Tensor) Shares(u *Tensor) bool { return t.store == u.store }
+
 // Apart returns t, or a copy if writing to dst might change it.
 func (t *Tensor) Apart(dst *Tensor) *Tensor {
 	if t.Overlaps(dst) {
@@ -108,9 +111,9 @@ func (t *Tensor) On(dev *Device) *Tensor {
 	switch v := src.View(); {
 	case t.Len() == 0:
 	case dev.host:
-		Check(src.Device().backend.Read(dst.Bytes(), v.Buf, v.Offset*v.DType.Size()))
+		src.Device().read(dst.Bytes(), v.Buf, v.Offset*v.DType.Size())
 	default:
-		Check(dev.backend.Write(dst.store.buffer, 0, src.Bytes()))
+		dev.write(dst.store.buffer, src.Bytes())
 	}
 	runtime.KeepAlive(src)
 	return dst

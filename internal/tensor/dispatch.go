@@ -12,7 +12,11 @@ import (
 
 // dispatch is the one door through which every operation reaches a backend.
 func dispatch(d *Device, c *backend.Call) error {
-	return d.backend.Run(c)
+	if o := Observing(); o != nil {
+		return d.runObserved(o, c)
+	}
+	_, err := d.run(c)
+	return err
 }
 
 // Task is a backend operation that awaits its operands.

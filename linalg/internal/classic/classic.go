@@ -29,14 +29,21 @@ func Do(op string, f func(t []*tensor.Tensor), arrays ...*linalg.Array) error {
 			f(tensors)
 		}))
 	})
+	if o := tensor.Observing(); o != nil {
+		o.Returned(shapesOf(tensors))
+	}
 	if failure == nil && !errors.As(err, &failure) {
 		return nil
 	}
-	failure.Op, failure.Shapes = op, nil
-	for _, t := range tensors {
-		failure.Shapes = append(failure.Shapes, slices.Clone(t.Shape()))
-	}
+	failure.Op, failure.Shapes = op, shapesOf(tensors)
 	return failure
+}
+
+func shapesOf(tensors []*tensor.Tensor) (shapes [][]int) {
+	for _, t := range tensors {
+		shapes = append(shapes, slices.Clone(t.Shape()))
+	}
+	return shapes
 }
 
 // Flags is a set of flags.

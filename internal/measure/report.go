@@ -1,0 +1,90 @@
+package measure
+
+import (
+	"fmt"
+	"html"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Table is rows of text under a header.
+type Table struct {
+	Header []string
+	Rows   [][]string
+	// Words is how many of the first columns are aligned left. The rest hold numbers.
+	Words int
+	Notes []string
+}
+
+// String aligns the columns with spaces.
+func (t Table) String() string {
+	rows := slices.Concat([][]string{t.Header}, t.Rows)
+	widths := make([]int, len(t.Header))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	var lines []string
+	for _, row := range rows {
+		var cells []string
+		for i, cell := range row {
+			width := widths[i]
+			if i < t.Words {
+				width = -width
+			}
+			cells = append(cells, fmt.Sprintf("%*s", width, cell))
+		}
+		lines = append(lines, strings.TrimRight(strings.Join(cells, "  "), " "))
+	}
+	return strings.Join(append(lines, t.Notes...), "\n")
+}
+
+// HTML leaves colours to the notebook's theme.
+func (t Table) HTML() string {
+	var b strings.Builder
+	line := func(tag string, cells []string) {
+		b.WriteString("<tr>")
+		for i, cell := range cells {
+			align := "right"
+			if i < t.Words {
+				align = "left"
+			}
+			fmt.Fprintf(&b, `<%s style="text-align:%s;white-space:nowrap">%s</%[1]s>`, tag, align, html.EscapeString(cell))
+		}
+		b.WriteString("</tr>")
+	}
+	b.WriteString(`<div class="tex2jax_ignore mathjax_ignore"><table><thead>`)
+	line("th", t.Header)
+	b.WriteString("</thead><tbody>")
+	for _, row := range t.Rows {
+		line("td", row)
+	}
+	b.WriteString("</tbody></table>")
+	for _, note := range t.Notes {
+		fmt.Fprintf(&b, "<div><small>%s</small></div>", html.EscapeString(note))
+	}
+	return b.String() + "</div>"
+}
+
+func (p Profile) table() Table {
+	t := Table{Header: []string{"call", "shapes", "dtype", "ran on", "calls", "time", "share", "read + written", "transferred"}, Words: 4}
+	var total time.Duration
+	for _, r := range p.Rows {
+		total += r.Elapsed
+	}
+	for _, r := range p.Rows {
+		t.Rows = append(t.Rows, []string{r.Call, r.Shapes, r.DType, r.Devices, fmt.Sprint(r.Count), Seconds(r.Elapsed.Seconds()),
+			fmt.Sprintf("%.0f%%", 100*float64(r.Elapsed)/float64(max(total, 1))), Bytes(float64(r.Touched)), Bytes(float64(r.Transferred))})
+	}
+	t.Notes = []string{fmt.Sprintf("%s in array operations, of %s in all", Seconds(total.Seconds()), Seconds(p.Wall.Seconds()))}
+	return t
+}
+
+// String is the profile as a plain table.
+func (p Profile) String() string { return p.table().String() }
+
+// HTML is the profile as a table for a notebook.
+func (p Profile) HTML() string { return p.table().HTML() }

@@ -1,0 +1,79 @@
+// Package offload decides whether a call on host arrays repays a trip to
+// another device, and makes the trip. It is what the device "auto" adds to "cpu".
+package offload
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/frontend"
+)
+
+// Accelerator is a device that may be faster than the host.
+type Accelerator interface {
+	backend.Backend
+	// PeakFlops is its nominal rate in a dtype.
+	PeakFlops(backend.DType) float64
+}
+
+type offer struct {
+	open   func() Accelerator
+	warned sync.Map // of the failures that the user has been told of
+}
+
+var current atomic.Pointer[offer]
+
+// Offer names the accelerator, in place of any earlier one. open is called once,
+// at the first heavy call. It returns neither value if there is no such hardware.
+func Offer(open func() (Accelerator, error)) {
+	o := new(offer)
+	o.open = sync.OnceValue(func() Accelerator {
+		device, err := open()
+		if err != nil {
+			o.warn(err)
+		}
+		return device
+	})
+	current.Store(o)
+}
+
+// warn speaks once of a lack of memory, and once of anything else.
+func (o *offer) warn(err error) {
+	if _, told := o.warned.LoadOrStore(errors.Is(err, backend.ErrMemory), true); !told {
+		_, _ = fmt.Fprintf(frontend.Current().Stderr(), "warning: auto stays on the host for this call: %v\n", err)
+	}
+}
+
+// Trip is where a call went, and the bytes sent and fetched.
+type Trip struct {
+	Device   backend.Backend
+	Up, Down int
+}
+
+// Try runs the call on the accelerator if the cost rule says so. If the trip has
+// no Device, the call's operands are as they were, and the host must run it.
+func Try(c *backend.Call) (Trip, error) {
+	o := current.Load()
+	if o == nil || models[c.Op].flops == nil {
+		return Trip{}, nil
+	}
+	cost := estimateOf(c)
+	if !cost.heavy() || slices.ContainsFunc(c.Out, gapped) {
+		return Trip{}, nil
+	}
+	device := o.open()
+	if device == nil || !cost.repaid(device.PeakFlops(c.Out[0].DType)) {
+		return Trip{}, nil
+	}
+	spoiled, err := Stage(device, c)
+	if _, ofData := errors.AsType[*backend.Error](err); err != nil && !ofData && !spoiled {
+		o.warn(err)
+		return Trip{}, nil
+	}
+	up, down := traffic(c)
+	return Trip{device, up, down}, err
+}
