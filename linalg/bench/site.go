@@ -1,0 +1,145 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/eigenpad/eigenpad/internal/measure"
+	"github.com/eigenpad/eigenpad/internal/tensor"
+	"github.com/eigenpad/eigenpad/linalg"
+)
+
+// A site is a device and a dtype. Its methods fail as array mathematics does.
+type site struct {
+	ctx     context.Context
+	device  *linalg.Device
+	dtype   linalg.DType
+	options measure.Options
+}
+
+func fail(err error) { panic(&linalg.Error{Err: err}) }
+
+func unwrapOwn(err error) error {
+	if e, ok := errors.AsType[*linalg.Error](err); ok && e.Op == "" {
+		return e.Err
+	}
+	return err
+}
+
+// time measures run, and returns what it gave last. Each earlier result is
+// freed, so that the time does not depend on when the collector comes.
+func (s site) time(in arrays, run func(arrays) arrays) (t measure.Timing, out arrays) {
+	t, err := measure.Time(s.ctx, func() {
+		free(out, in)
+		out = run(in)
+	}, s.options)
+	if err != nil {
+		fail(err)
+	}
+	return t, out
+}
+
+// free frees the arrays that share no memory with those to keep.
+func free(list, keep arrays) {
+	for _, a := range list {
+		if !slices.ContainsFunc(keep, func(b *linalg.Array) bool { return (*tensor.Tensor)(a).Shares((*tensor.Tensor)(b)) }) {
+			a.Free()
+		}
+	}
+}
+
+func each(list arrays, f func(*linalg.Array) *linalg.Array) (results arrays) {
+	for _, a := range list {
+		results = append(results, f(a))
+	}
+	return results
+}
+
+func (s site) point(op Op, batch, n int) Point {
+	in := op.Inputs(linalg.NewRandom(1, s.dtype, s.device), batch, n)
+	defer free(in, nil)
+	s.refuseStrays(op, in)
+	timing, out := s.time(in, op.Run)
+	defer free(out, in)
+	p := Point{Op: op.Name, Device: s.device.String(), DType: s.dtype.String(), N: n, Batch: batch,
+		Seconds: timing.Median, Spread: timing.Spread, Runs: timing.Runs, Loops: timing.Loops}
+	if op.Flops != nil {
+		p.Flops = float64(batch) * op.Flops(n)
+		if s.dtype.IsComplex() {
+			p.Flops *= 4
+		}
+		p.GFLOPS = p.Flops / p.Seconds / 1e9
+	}
+	for _, a := range slices.Concat(in, out) {
+		p.Bytes += int64(a.Size() * a.DType().Size())
+	}
+
+	host, err := linalg.Open("cpu")
+	if err != nil {
+		fail(err)
+	}
+	fetch := func(a *linalg.Array) *linalg.Array { return a.To(host) }
+	widen := func(a *linalg.Array) *linalg.Array {
+		if a.DType().IsComplex() {
+			return a.As(linalg.Complex128)
+		}
+		return a.As(linalg.Float64)
+	}
+	sent := each(in, fetch)
+	p.Residual = op.Residual(each(sent, widen), each(each(out, fetch), widen))
+	if limit := cmp.Or(op.Tolerance, 100*math.Sqrt(float64(n))*s.dtype.Eps()); !(p.Residual <= limit) {
+		fail(fmt.Errorf("the result is wrong: its residual is %.3g, and %.3g is allowed", p.Residual, limit))
+	}
+
+	if !(*tensor.Device)(s.device).IsHost() {
+		trip, there := s.time(out, func(out arrays) arrays {
+			each(out, fetch)
+			return each(sent, func(a *linalg.Array) *linalg.Array { return a.To(s.device) })
+		})
+		free(there, nil)
+		p.TransferSeconds = trip.Median
+	}
+	return p
+}
+
+// refuseStrays runs op once, and fails if its work is not all done at this site.
+func (s site) refuseStrays(op Op, in arrays) {
+	recorder := measure.Start()
+	defer recorder.Stop()
+	free(op.Run(in), in)
+	for _, row := range recorder.Stop().Rows {
+		if row.Devices != s.device.String() {
+			fail(fmt.Errorf("%s ran on %s, so its time is not %v's", row.Call, row.Devices, s.device))
+		}
+		if s.dtype.Eps() > linalg.Float64.Eps() && (row.DType == linalg.Float64.String() || row.DType == linalg.Complex128.String()) {
+			fail(fmt.Errorf("%s computed in %s, so its time is not %v's", row.Call, row.DType, s.dtype))
+		}
+	}
+}
+
+// ceiling measures the best rates of a large product and of a large copy.
+func (s site) ceiling() Ceiling {
+	c := Ceiling{Device: s.device.String(), DType: s.dtype.String()}
+	quick := s
+	quick.options.Budget /= 8
+	for n, seconds := 128, 0.0; n <= 8192 && seconds < s.options.Budget.Seconds()/16; n *= 2 {
+		p := quick.point(MatMul, 1, n)
+		c.GFLOPS, seconds = max(c.GFLOPS, p.GFLOPS), p.Seconds
+	}
+
+	// Larger than any cache of today, unless the plan is in a hurry.
+	size := min(256<<20, max(1<<20, int(s.options.Budget.Seconds()*(1<<30))))
+	shape := []int{size / s.dtype.Size()}
+	pair := arrays{linalg.Full(shape, 1, s.dtype, s.device), linalg.Full(shape, 2, s.dtype, s.device)}
+	defer free(pair, nil)
+	t, _ := s.time(pair, func(arrays) arrays {
+		pair[0].Assign(pair[1])
+		return nil
+	})
+	c.GBPerSecond = 2 * float64(size) / t.Median / 1e9
+	return c
+}
