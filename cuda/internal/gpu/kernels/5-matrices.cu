@@ -1,0 +1,104 @@
+// What goes around the libraries' factorisations, and what they lack for small batches.
+
+// All three start as all ones, so the count is one short.
+struct Findings { u64 first_non_finite, non_finite, first_asymmetric; };
+
+template <class T> INLINE double taxicab(T x) { return (double)fabs(re(x)) + fabs(im(x)); }
+
+template <class T> __global__ void screen(Stack<T> a, Part part, double tolerance, Findings *found) {
+  u64 bad = 0;
+  bool asymmetric = false;
+  EACH(e, a.size()) {
+    i64 b, i, j;
+    a.split(e, b, i, j);
+    if (within(part, j - i) && !finite(a(b, i, j)) && bad++ == 0) atomicMin(&found->first_non_finite, (u64)b);
+    if (tolerance > 0 && i >= j && !asymmetric) {
+      auto x = convert<Complex<double>>(a(b, i, j)), y = convert<Complex<double>>(a(b, j, i));
+      asymmetric = !(taxicab(x - conj(y)) <= tolerance * (taxicab(x) + taxicab(a(b, i, i)) + taxicab(a(b, j, j))));
+      if (asymmetric) atomicMin(&found->first_asymmetric, (u64)b);
+    }
+  }
+  if (bad) atomicAdd(&found->non_finite, bad);
+}
+
+// Nothing promises that the libraries guard against overflow, so a matrix of
+// extreme size is scaled by a power of two, exactly, and its results are scaled
+// back. `sizes` starts as zeros and gets each matrix's largest exponent plus this.
+constexpr int exponent_bias = 2000;
+
+template <class T> __global__ void find_sizes(Stack<T> a, Part part, int *sizes) {
+  EACH(e, a.size()) {
+    i64 b, i, j;
+    a.split(e, b, i, j);
+    if (!within(part, j - i) || a(b, i, j) == T{}) continue;
+    int size = ilogb(larger_part(a(b, i, j))) + exponent_bias;
+    if (size > sizes[b]) atomicMax(sizes + b, size);
+  }
+}
+
+// Scales part down by `sizes` if direction is -1, and back if it is 1. A lower
+// triangle is also mirrored, so that no library meets what lay above it.
+template <class T> __global__ void rescale(Stack<T> a, Part part, const int *sizes, i64 direction) {
+  constexpr int moderate = same<Real<T>, float> ? 20 : 200;
+  EACH(e, a.size()) {
+    i64 b, i, j;
+    a.split(e, b, i, j);
+    if (!within(part, j - i)) continue;
+    int exponent = sizes[b] - exponent_bias;
+    if (sizes[b] && (exponent > moderate || exponent < -moderate)) a(b, i, j) = shifted(a(b, i, j), direction * exponent);
+    if (part == Lower && i > j) a(b, j, i) = conj(a(b, i, j));
+  }
+}
+
+// The array of addresses that a batched routine takes.
+template <class T> __global__ void addresses(Stack<T> a, T **out) {
+  EACH(b, a.count) out[b] = &a(b, 0, 0);
+}
+
+template <class T> __global__ void identity(Stack<T> a) {
+  EACH(e, a.size()) {
+    i64 b, i, j;
+    a.split(e, b, i, j);
+    a(b, i, j) = make<T>(i == j);
+  }
+}
+
+// A thread for each element of C, for matrices far smaller than cuBLAS's tiles.
+template <class T> __global__ void small_product(Stack<T> a, Stack<T> x, Stack<T> c, Scalar alpha, Scalar beta) {
+  EACH(e, c.size()) {
+    i64 b, i, j;
+    c.split(e, b, i, j);
+    T sum = {};
+    for (i64 k = 0; k < a.n; k++) sum = sum + a(b, i, k) * x(b, k, j);
+    if (!(alpha.as<T>() == make<T>(1))) sum = alpha.as<T>() * sum;
+    c(b, i, j) = beta.as<T>() == T{} ? sum : sum + beta.as<T>() * c(b, i, j);
+  }
+}
+
+// C = Q·C, or Qᴴ·C, from geqrf's reflectors. A thread takes one column.
+template <class T> __global__ void reflect(Stack<T> a, const T *tau, Stack<T> c, i64 adjoint) {
+  EACH(e, c.count * c.n) {
+    i64 b = e / c.n, j = e - b * c.n;
+    for (i64 turn = 0; turn < a.n; turn++) {
+      i64 k = adjoint ? turn : a.n - 1 - turn;
+      T sum = c(b, k, j), t = tau[b * a.n + k];
+      for (i64 i = k + 1; i < a.m; i++) sum = sum + conj(a(b, i, k)) * c(b, i, j);
+      sum = (adjoint ? conj(t) : t) * sum;
+      c(b, k, j) = c(b, k, j) - sum;
+      for (i64 i = k + 1; i < a.m; i++) c(b, i, j) = c(b, i, j) - a(b, i, k) * sum;
+    }
+  }
+}
+
+// A real geev keeps a conjugate pair of vectors as two real columns, the
+// eigenvalue with the positive imaginary part first.
+template <class R> __global__ void unpack_pairs(Stack<R> packed, const Complex<R> *w, Stack<Complex<R>> v) {
+  EACH(e, v.size()) {
+    i64 b, i, j;
+    v.split(e, b, i, j);
+    R part = w[b * v.n + j].im;
+    if (part > 0 && j + 1 < v.n) v(b, i, j) = {packed(b, i, j), packed(b, i, j + 1)};
+    else if (part < 0 && j > 0) v(b, i, j) = {packed(b, i, j - 1), -packed(b, i, j)};
+    else v(b, i, j) = {packed(b, i, j), 0};
+  }
+}

@@ -1,0 +1,97 @@
+package gpu
+
+import (
+	"github.com/eigenpad/eigenpad/cuda/internal/nv"
+	"github.com/eigenpad/eigenpad/internal/backend"
+)
+
+// gesvdjOrder is the most rows or columns that gesvdjBatched takes.
+const gesvdjOrder = 32
+
+// singular is one SVD call. Without vectors, u and vh have no address.
+type singular struct {
+	a, s, u, vh stack
+	verdicts    infos
+}
+
+func (p singular) vectors() bool { return p.u.first != 0 }
+
+func (d *Device) svd(c *backend.Call) {
+	p := singular{a: d.stack(&c.Out[0]), s: d.stack(&c.Out[1])}
+	a := p.a
+	if c.Vectors {
+		p.u, p.vh = d.stack(&c.Out[2]), d.stack(&c.Out[3])
+	}
+	p.verdicts = d.infos(a.count)
+	restore := d.moderate(a, backend.Whole)
+	switch {
+	case a.count > 1 && a.m <= gesvdjOrder:
+		d.gesvdj(p)
+	case a.smallReflectors() && a.n <= gesvdjOrder:
+		d.tallSVD(p)
+	default:
+		d.gesvd(p, 0, a.count)
+	}
+	restore(p.s, backend.Whole)
+	d.verify(p.verdicts, backend.ErrNoConvergence)
+}
+
+// gesvd factors count of the matrices, one after another.
+func (d *Device) gesvd(p singular, from, count int) {
+	defer d.release(len(d.scratch))
+	a, t := p.a, p.a.data()
+	jobU, jobVh := byte('N'), byte('N')
+	if p.vectors() {
+		jobU, jobVh = pick[byte](p.u.n > a.n, 'A', 'S'), 'S'
+	}
+	h, params := d.generic()
+	w := d.workspace(func(device, host *int64) error {
+		return d.api.GesvdSize(h, params, jobU, jobVh, a.m, a.n, t, a.first, a.m, p.s.data(), p.s.first, t, p.u.first, a.m, t, p.vh.first, a.n, t, device, host)
+	})
+	must(d.api.MemSet(p.verdicts.at(from), 0, 4*count, 0))
+	for i := from; i < from+count; i++ {
+		must(d.api.Gesvd(h, params, jobU, jobVh, a.m, a.n, t, a.at(i), a.m, p.s.data(), p.s.at(i), t, p.u.at(i), a.m, t, p.vh.at(i), a.n, t,
+			w.device, w.bytes, w.host, w.hostBytes, p.verdicts.at(i)))
+	}
+}
+
+// gesvdj factors a batch of small matrices by the Jacobi method, and any on which that stalls by gesvd.
+func (d *Device) gesvdj(p singular) {
+	h, t, m, n := d.cusolver(), p.a.dtype, p.a.m, p.a.n
+	job := pick[nv.Enum](p.vectors(), nv.Vectors, nv.NoVectors)
+	settings := d.object(d.api.GesvdjCreate, d.api.GesvdjDestroy)
+	for from, count := range d.chunks(p.a.count, p.a.chunkSize()) {
+		// The routine always gives a square U, and V rather than Vᴴ.
+		a, u, v := d.clone(p.a.slice(from, count)), d.tempStack(t, count, m, m), d.tempStack(t, count, n, n)
+		work, size := d.elements(t, func(size *int32) error {
+			return d.api.GesvdjBatchedSize(a.prefix(), h, job, m, n, a.first, m, p.s.at(from), u.first, m, v.first, n, size, settings, count)
+		})
+		must(d.api.GesvdjBatched(a.prefix(), h, job, m, n, a.first, m, p.s.at(from), u.first, m, v.first, n, work, size, p.verdicts.at(from), settings, count))
+		if p.vectors() {
+			d.assign(p.u.slice(from, count), u.corner(m, p.u.n), false)
+			d.assign(p.vh.slice(from, count), v.transposed(), true)
+		}
+	}
+	for i := range d.failures(p.verdicts) {
+		d.gesvd(p, i, 1)
+	}
+}
+
+// tallSVD reduces a batch of tall, narrow matrices to small square ones:
+// if A = Q·R and R = U·S·Vᴴ, then A = (Q·U)·S·Vᴴ.
+func (d *Device) tallSVD(p singular) {
+	a, small := p.a, p
+	tau := d.tempStack(a.dtype, a.count, a.n, 1)
+	d.householder(a, tau)
+	small.a = d.clone(a.corner(a.n, a.n))
+	d.launch(typed("triangle", a.dtype), small.a.size(), small.a, backend.Upper, 0)
+	if p.vectors() {
+		small.u = d.tempStack(a.dtype, a.count, a.n, a.n)
+	}
+	d.gesvdj(small)
+	if p.vectors() {
+		d.launch(typed("identity", a.dtype), p.u.size(), p.u)
+		d.assign(p.u.corner(a.n, a.n), small.u, false)
+		d.reflect(a, tau, p.u, false)
+	}
+}

@@ -1,0 +1,121 @@
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+
+	"github.com/eigenpad/eigenpad/cuda/internal/gpu"
+	"github.com/eigenpad/eigenpad/internal/tensor"
+	"github.com/eigenpad/eigenpad/linalg"
+)
+
+// Kernel is a compiled CUDA C++ function.
+type Kernel struct {
+	source, name string
+	first        *gpu.Device
+}
+
+// Compile builds the __global__ function of that name with NVRTC, as C++17 with
+// no headers. The name may be an instance of a template, such as "scale<float>".
+// An error gives the compiler's messages, with their lines in source.
+func Compile(source, name string) (*Kernel, error) {
+	d, err := gpu.Open("cuda")
+	if err == nil {
+		_, err = d.Compile(source, name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cuda.Compile: %w", err)
+	}
+	return &Kernel{source, name, d}, nil
+}
+
+// Grid is the shape of a launch.
+type Grid struct {
+	// Blocks in the grid and Threads in a block, along x and optionally y and z.
+	Blocks, Threads []int
+	// SharedBytes is the size of a block's extern __shared__ array.
+	SharedBytes int
+}
+
+// Cover returns a one-dimensional grid of at least n threads, 256 to a block.
+func Cover(n int) Grid { return Grid{Blocks: []int{max(1, (n+255)/256)}, Threads: []int{256}} }
+
+// Launch queues the kernel on the card that holds its arrays, and returns
+// without waiting. Later operations on the arrays see its work.
+//
+// The arguments are checked against the kernel's parameters. A pointer takes an
+// array in C order with that element type: float2 and double2 for complex
+// numbers, long long for Int64. Any other parameter takes a Go number that fits.
+//
+// Nothing checks the kernel's own indices. An access outside the card's memory
+// fails a later call, and then the card is of no use until the program restarts.
+func (k *Kernel) Launch(grid Grid, arguments ...any) (err error) {
+	if k == nil || k.first == nil {
+		return errors.New("cuda: the kernel is nil; did Compile fail?")
+	}
+	if failure := tensor.Attempt(func() { k.launch(grid, arguments) }); failure != nil {
+		return fmt.Errorf("cuda kernel %s: %w", k.name, failure.Err)
+	}
+	return nil
+}
+
+func (k *Kernel) launch(grid Grid, arguments []any) {
+	blocks := extent("Blocks", grid.Blocks, [3]int{math.MaxInt32, 65535, 65535})
+	threads := extent("Threads", grid.Threads, [3]int{1024, 1024, 64})
+	if n := threads[0] * threads[1] * threads[2]; n > 1024 {
+		tensor.Fail(linalg.ErrArgument, "a block has at most 1024 threads, not %d", n)
+	}
+	if grid.SharedBytes < 0 || grid.SharedBytes > 48<<10 {
+		tensor.Fail(linalg.ErrArgument, "SharedBytes must be from 0 to %d, not %d", 48<<10, grid.SharedBytes)
+	}
+
+	device, values := k.first, slices.Clone(arguments)
+	arrays := make([]*tensor.Tensor, len(arguments))
+	for i, argument := range arguments {
+		a, ok := argument.(*linalg.Array)
+		if !ok {
+			continue
+		}
+		t := (*tensor.Tensor)(a)
+		if !t.Valid() {
+			tensor.Fail(linalg.ErrArgument, "argument %d is a nil array", i+1)
+		}
+		var err error
+		if device, err = cardOf(a.Device()); err != nil {
+			tensor.Fail(linalg.ErrDevice, "argument %d is on %v; move it to a GPU with To", i+1, a.Device())
+		}
+		if !t.IsContiguous() {
+			tensor.Fail(linalg.ErrArgument, "argument %d is not in C order (%s); pass a Copy", i+1, a.Describe())
+		}
+		arrays[i], values[i] = t, t.View()
+	}
+
+	loaded, err := device.Compile(k.source, k.name)
+	tensor.Check(err)
+	if len(arguments) != len(loaded.Parameters) {
+		tensor.Fail(linalg.ErrArgument, "it takes %s %v, not %d", tensor.Plural(len(loaded.Parameters), "argument"), loaded.Parameters, len(arguments))
+	}
+	tensor.Check(loaded.Launch(blocks, threads, grid.SharedBytes, values))
+	for i, t := range arrays {
+		if t != nil && loaded.Parameters[i].Mutable {
+			t.Writable()
+		}
+	}
+	runtime.KeepAlive(arrays)
+}
+
+func extent(field string, lengths []int, limits [3]int) [3]int {
+	if len(lengths) < 1 || len(lengths) > 3 {
+		tensor.Fail(linalg.ErrArgument, "%s needs one to three lengths, not %v", field, lengths)
+	}
+	full := [3]int{1, 1, 1}
+	for axis, n := range lengths {
+		if full[axis] = n; n < 1 || n > limits[axis] {
+			tensor.Fail(linalg.ErrArgument, "%s %v must each be at least 1 and at most %v", field, lengths, limits)
+		}
+	}
+	return full
+}
