@@ -3,17 +3,24 @@
 ENV := $(CURDIR)/.env
 IN_ENV := PATH="$(ENV)/bin:$$PATH" CONDA_PREFIX="$(ENV)" EIGENPAD_PYTHON="$(ENV)/bin/python"
 # What also runs in a browser.
-CORE := ./kernel ./kernel/internal/dispatch $(wildcard ./linalg ./display)
+CORE := ./kernel ./kernel/internal/dispatch $(wildcard ./linalg ./linalg/bench ./cuda ./display)
 
 export CGO_ENABLED := 0
 
-.PHONY: build env lab test lint bench
+.PHONY: build env lab test lint bench cuda-env gpu-bundle
 
 build:
 	go build -o bin/eigenpad ./cmd/eigenpad
 
 env:
 	@install/setup.sh
+
+# With this, `make test` also checks the CUDA backend. It needs g++, and no GPU.
+cuda-env:
+	@install/setup.sh .cache/cuda install/cuda-test.yml
+
+gpu-bundle:
+	install/gpu-bundle/pack.sh
 
 # Pass options to JupyterLab as in: make lab LAB_FLAGS=--no-browser
 lab: env build

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	_ "github.com/eigenpad/eigenpad/cuda" // the GPU devices
 	"github.com/eigenpad/eigenpad/kernel"
 )
 
@@ -28,6 +29,7 @@ var commands = []command{
 	{"kernel", "CONNECTION_FILE", "be the kernel; Jupyter runs this", runKernel},
 	{"run", "NOTEBOOK [-o OUT.ipynb]", "execute a notebook without Jupyter", runNotebook},
 	{"doctor", "", "check the devices and the Jupyter set-up", runDoctor},
+	{"bench", "[OPTIONS]", "time the standard operations, and check their results", runBench},
 	{"version", "", "print the version", runVersion},
 }
 

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/eigenpad/eigenpad/internal/measure"
+	"github.com/eigenpad/eigenpad/linalg"
+	"github.com/eigenpad/eigenpad/linalg/bench"
+)
+
+type benchmark struct {
+	op    bench.Op
+	sizes []int
+	batch int
+}
+
+// suite is the standard one. The first row for an operation gives its defaults.
+var suite = []benchmark{
+	{bench.MatMul, []int{64, 512, 2048}, 1},
+	{bench.Add, []int{16, 2048}, 1},
+	{bench.Solve, []int{64, 1024}, 1},
+	{bench.Inv, []int{64, 1024}, 1},
+	{bench.Cholesky, []int{64, 1024}, 1},
+	{bench.QR, []int{64, 1024}, 1},
+	{bench.Eigh, []int{64, 1024}, 1},
+	{bench.SVD, []int{64, 512}, 1},
+	{bench.Eigh, []int{3, 8}, 10000},
+	{bench.Eigh, []int{16, 32}, 1000},
+	{bench.Solve, []int{3, 8}, 10000},
+}
+
+// onRequest can be named, but is not part of the suite.
+var onRequest = []benchmark{{bench.MatMulTF32, []int{512, 2048}, 1}, {bench.MatMulHalf, []int{512, 2048}, 1}}
+
+// listFlag defines a flag whose values are separated by commas.
+func listFlag[T any](flags *flag.FlagSet, name, usage string, list *[]T, parse func(string) (T, error)) {
+	flags.Func(name, usage, func(text string) error {
+		for item := range strings.SplitSeq(text, ",") {
+			value, err := parse(strings.TrimSpace(item))
+			if err != nil {
+				return err
+			}
+			*list = append(*list, value)
+		}
+		return nil
+	})
+}
+
+// oneOf returns a parser that picks a value by its name.
+func oneOf[T any](values []T, name func(T) string) func(string) (T, error) {
+	return func(text string) (none T, _ error) {
+		var names []string
+		for _, value := range values {
+			if name(value) == text {
+				return value, nil
+			}
+			names = append(names, name(value))
+		}
+		slices.Sort(names)
+		return none, fmt.Errorf("choose from %s", strings.Join(slices.Compact(names), ", "))
+	}
+}
+
+func runBench(flags *flag.FlagSet, args []string) error {
+	var (
+		plan   bench.Plan
+		chosen []benchmark
+	)
+	dtypes := []linalg.DType{linalg.Float32, linalg.Float64, linalg.Complex64, linalg.Complex128}
+	listFlag(flags, "op", "`operations` to time, in place of the standard suite", &chosen, oneOf(slices.Concat(suite, onRequest), func(b benchmark) string { return b.op.Name }))
+	listFlag(flags, "size", "matrix `orders`, in place of the suite's", &plan.Sizes, strconv.Atoi)
+	listFlag(flags, "dtype", "element `types` (default float64)", &plan.DTypes, oneOf(dtypes, linalg.DType.String))
+	listFlag(flags, "device", "device `names` (default cpu, and cuda if it is there)", &plan.Devices, func(name string) (string, error) { return name, nil })
+	flags.IntVar(&plan.Batch, "batch", 0, "matrices in one call, in place of the suite's")
+	flags.DurationVar(&plan.Time, "time", 0, "how long to time each point for (default 250ms)")
+	asJSON := flags.Bool("json", false, "print JSON rather than a table")
+	output := flags.String("o", "", "also save to this .csv or .json `file`")
+	if _, err := parse(flags, args); err != nil {
+		return err
+	}
+	if *output != "" && !slices.Contains([]string{".csv", ".json"}, strings.ToLower(filepath.Ext(*output))) {
+		return usageError{errors.New("the file's name must end in .csv or .json")}
+	}
+	if chosen == nil {
+		chosen = suite
+	}
+
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	go func() { // the first keeps the points so far, and a second ends the program
+		<-interrupts
+		signal.Stop(interrupts)
+		measure.Interrupt()
+	}()
+	result, failure := sweepAll(chosen, plan)
+	if len(result.Points) == 0 {
+		return failure
+	}
+	if *asJSON {
+		failure = errors.Join(failure, json.NewEncoder(os.Stdout).Encode(result))
+	} else {
+		fmt.Println(result)
+	}
+	if *output != "" {
+		failure = errors.Join(failure, result.Save(*output))
+	}
+	return failure
+}
+
+func sweepAll(chosen []benchmark, given bench.Plan) (*bench.Result, error) {
+	all := bench.Join()
+	for _, b := range chosen {
+		plan := given
+		if plan.Sizes == nil {
+			plan.Sizes = b.sizes
+		}
+		if plan.Batch == 0 {
+			plan.Batch = b.batch
+		}
+		result, err := bench.Sweep(b.op, plan)
+		if all = bench.Join(all, result); err != nil {
+			return all, err
+		}
+	}
+	return all, nil
+}
