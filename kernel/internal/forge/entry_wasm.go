@@ -1,0 +1,3 @@
+package forge
+
+const stubCount = 1 << 11

@@ -1,0 +1,3 @@
+package forge
+
+//go:generate go run wasmstubs.go

@@ -1,0 +1,67 @@
+package forge
+
+import (
+	"reflect"
+	"sync"
+	"unsafe"
+)
+
+// Words is an interface value taken apart. Type is a type descriptor in an
+// empty interface, and a method table in any other.
+type Words struct{ Type, Data unsafe.Pointer }
+
+// WordsOf takes an empty interface apart.
+func WordsOf(v any) Words { return *(*Words)(unsafe.Pointer(&v)) }
+
+// Any puts an empty interface together.
+func (w Words) Any() any { return *(*any)(unsafe.Pointer(&w)) }
+
+// Retype returns v as a value of t, which must have the layout of v's type.
+func Retype(v any, t reflect.Type) any {
+	return Words{Type: WordsOf(t).Data, Data: WordsOf(v).Data}.Any()
+}
+
+// Direct tells whether an interface holds a t itself, not a pointer to one.
+func Direct(t reflect.Type) bool { return headerOf(t).flags&flagDirect != 0 }
+
+type methodTable struct {
+	_     uintptr // the interface
+	typ   unsafe.Pointer
+	_     uint32 // hash
+	first uintptr
+}
+
+// Dynamic returns what a non-empty interface holds.
+func (w Words) Dynamic() any {
+	if w.Type == nil {
+		return nil
+	}
+	return Words{Type: (*methodTable)(w.Type).typ, Data: w.Data}.Any()
+}
+
+// Method returns the i-th method of a non-empty interface, as the word of a
+// func value whose first argument is w.Data.
+func (w Words) Method(i int) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(&(*methodTable)(w.Type).first), uintptr(i)*wordSize)
+}
+
+// Body is the implementation of a function made by reflect.MakeFunc.
+type Body = func([]reflect.Value) []reflect.Value
+
+// bodyAt is the index of the word in which a made function keeps its Body.
+var bodyAt = sync.OnceValue(func() int {
+	body := func([]reflect.Value) []reflect.Value { return nil }
+	made := WordsOf(reflect.MakeFunc(reflect.TypeFor[func()](), body).Interface()).Data
+	for i := range 6 {
+		if *(*uintptr)(unsafe.Add(made, uintptr(i)*wordSize)) == uintptr(WordsOf(body).Data) {
+			return i
+		}
+	}
+	return 0
+})
+
+// BodyOf returns the Body of a function made by reflect.MakeFunc. Calling it
+// saves two conversions of the arguments, and accepts fewer than the type has.
+func BodyOf(made reflect.Value) Body {
+	return *(*Body)(unsafe.Add(WordsOf(made.Interface()).Data, uintptr(bodyAt())*wordSize))
+}

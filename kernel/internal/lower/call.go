@@ -1,0 +1,255 @@
+package lower
+
+import (
+	"go/token"
+	"go/types"
+	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/rt"
+)
+
+func shapesOf(xs []*expr) []reflect.Type {
+	shapes := make([]reflect.Type, len(xs))
+	for i, x := range xs {
+		shapes[i] = x.shape
+	}
+	return shapes
+}
+
+func (e *emitter) resultShapes(t types.Type) []reflect.Type {
+	if tuple, ok := t.(*types.Tuple); ok {
+		return e.shapes(tuple)
+	}
+	return []reflect.Type{e.shape(t)}
+}
+
+// operation returns a func value, made on first use, under the given signature.
+func (e *emitter) operation(key any, signature reflect.Type, op func() any) *expr {
+	return e.constant(key, signature, func() reflect.Value { return rt.Cast(op(), signature) })
+}
+
+// perform calls an operation of the runtime and returns its results.
+func (e *emitter) perform(out []reflect.Type, pos token.Pos, op func() any, args ...*expr) []*expr {
+	return e.invoke(e.operation(nil, reflect.FuncOf(shapesOf(args), out, false), op), pos, args)
+}
+
+// compute defines v as the result of an operation.
+func (e *emitter) compute(v ssa.Value, op func() any, args ...*expr) {
+	e.results(v, e.perform(e.resultShapes(v.Type()), v.Pos(), op, args...))
+}
+
+func (e *emitter) results(v ssa.Value, xs []*expr) {
+	if _, ok := v.Type().(*types.Tuple); ok {
+		e.tuples[v] = xs
+	} else {
+		e.exprs[v] = xs[0]
+	}
+}
+
+func (e *emitter) invoke(fn *expr, pos token.Pos, args []*expr) []*expr {
+	e.flush()
+	if pos.IsValid() {
+		e.siteAt(pos)
+	} else if e.code.Sites[len(e.code.Sites)-1].Direct {
+		e.siteAt(e.code.Sites[len(e.code.Sites)-1].Pos)
+	}
+	var results []*expr
+	for shape := range fn.shape.Outs() {
+		results = append(results, e.variable(shape))
+	}
+	if len(results) > 0 {
+		e.body.WriteString(join(results) + " = ")
+	}
+	e.printf("%s(%s)", fn.text, join(args))
+	return results
+}
+
+func (e *emitter) call(v *ssa.Call) {
+	if builtin, ok := v.Call.Value.(*ssa.Builtin); ok && e.directBuiltin(v, builtin.Name()) {
+		return
+	}
+	fn, args := e.callee(v.Common())
+	e.results(v, e.invoke(fn, v.Pos(), args))
+	// A cell that was interrupted inside compiled code has already ended, so
+	// nothing may be done with the result.
+	switch callee := v.Call.Value.(type) {
+	case *ssa.Builtin, *ssa.MakeClosure:
+	case *ssa.Function:
+		if _, native := e.compiled(callee); native {
+			e.poll()
+		}
+	default:
+		e.poll()
+	}
+}
+
+// callee returns a function of func shape and its arguments, receiver first.
+func (e *emitter) callee(c *ssa.CallCommon) (*expr, []*expr) {
+	if c.IsInvoke() {
+		recv, args := e.named(c.Value), e.operands(c.Args)
+		args = slices.Insert(args, 0, combine(rt.Opaque, recv.text+".F1", recv))
+		signature := reflect.FuncOf(shapesOf(args), e.shapes(c.Signature().Results()), false)
+		t, name := e.typeOf(c.Value.Type()), c.Method.Name()
+		method := e.perform([]reflect.Type{wrapper(signature)}, c.Pos(), func() any { return rt.MethodOf(t, name) }, recv)[0]
+		return unwrapped(method), args
+	}
+	switch fn := c.Value.(type) {
+	case *ssa.Function:
+		return e.static(fn), e.operands(c.Args)
+	case *ssa.Builtin:
+		args := e.operands(c.Args)
+		return e.builtin(fn, c.Args, args), args
+	}
+	return unwrapped(e.named(c.Value)), e.operands(c.Args)
+}
+
+// wrapper returns the shape in which a func is stored; see package rt.
+func wrapper(signature reflect.Type) reflect.Type {
+	return reflect.StructOf([]reflect.StructField{{Name: "F0", Type: signature}})
+}
+
+func unwrapped(x *expr) *expr {
+	fn := combine(x.shape.Field(0).Type, x.text+".F0", x)
+	fn.place = x
+	return fn
+}
+
+// wrapped returns a callee in a form that can be passed on.
+func (e *emitter) wrapped(fn *expr) *expr {
+	if fn.place != nil {
+		return fn.place
+	}
+	return e.wrap(nil, wrapper(fn.shape), fn.probe.Value)
+}
+
+func (e *emitter) wrap(key any, shape reflect.Type, fn func() reflect.Value) *expr {
+	return e.constant(key, shape, func() reflect.Value {
+		w := reflect.New(shape).Elem()
+		w.Field(0).Set(rt.Cast(fn().Interface(), shape.Field(0).Type))
+		return w
+	})
+}
+
+func (e *emitter) static(fn *ssa.Function) *expr {
+	if value, ok := e.compiled(fn); ok {
+		return e.operation(fn, e.signature(fn.Signature), value)
+	}
+	slot := e.function(fn)
+	return e.constant(fn, slot.Signature, slot.Value)
+}
+
+func (e *emitter) funcValue(fn *ssa.Function) *expr {
+	return e.wrap([1]any{fn}, e.shape(fn.Signature), e.static(fn).probe.Value)
+}
+
+func (e *emitter) closure(v *ssa.MakeClosure) {
+	fn, bindings := v.Fn.(*ssa.Function), e.operands(v.Bindings)
+	code, signature, shapes := e.emit(fn), e.signature(fn.Signature), shapesOf(bindings)
+	e.compute(v, func() any { return rt.Closure(code, signature, shapes) }, bindings...)
+}
+
+// builtin returns a built-in function as a func value, as go and defer need.
+func (e *emitter) builtin(fn *ssa.Builtin, values []ssa.Value, args []*expr) *expr {
+	results := fn.Type().(*types.Signature).Results()
+	signature := reflect.FuncOf(shapesOf(args), e.shapes(results), false)
+	switch fn.Name() {
+	case "recover":
+		return e.operation(nil, signature, func() any { return rt.Recover })
+	case "ssa:deferstack":
+		return e.operation(nil, signature, func() any { return rt.DeferStack })
+	}
+	var in []*rt.Type
+	for _, v := range values {
+		in = append(in, e.typeOf(v.Type()))
+	}
+	name, out := fn.Name(), e.typesOf(results)
+	if name == "panic" && in[0].Kind == reflect.Interface {
+		return e.operation(nil, signature, func() any { return rt.Panic })
+	}
+	return e.operation(nil, signature, func() any { return rt.Builtin(name, in, out) })
+}
+
+// directBuiltin lowers the calls that have a faster form than builtin's.
+func (e *emitter) directBuiltin(v *ssa.Call, name string) bool {
+	args := v.Call.Args
+	switch name {
+	case "len", "cap":
+		switch shape := e.shape(args[0].Type()); {
+		case shape == rt.Opaque:
+			return false
+		case shape.Kind() == reflect.Pointer || shape.Kind() == reflect.Array:
+			e.named(args[0])
+			if shape.Kind() == reflect.Pointer {
+				shape = shape.Elem()
+			}
+			e.exprs[v] = e.constant(nil, intShape, func() reflect.Value { return reflect.ValueOf(shape.Len()) })
+		default:
+			x := e.take(args[0])
+			size := combine(intShape, name+"("+x.text+")", x)
+			size.memory = size.memory || shape.Kind() == reflect.Map
+			e.define(v, size)
+		}
+	case "append":
+		return e.directAppend(v)
+	case "min", "max":
+		x, kind := e.named(args[0]), kindOf(v.Type())
+		pick := e.operation([2]any{name, kind}, reflect.FuncOf([]reflect.Type{x.shape, x.shape}, []reflect.Type{x.shape}, false), func() any { return rt.Extreme(name, kind) })
+		for _, y := range e.operands(args[1:]) {
+			x = e.invoke(pick, token.NoPos, []*expr{x, y})[0]
+		}
+		e.exprs[v] = x
+	case "ssa:wrapnilchk":
+		e.compute(v, func() any { return rt.NotNil }, e.named(args[0]))
+	default:
+		return false
+	}
+	return true
+}
+
+func (e *emitter) directAppend(v *ssa.Call) bool {
+	more, isSlice := v.Call.Args[1].(*ssa.Slice)
+	if !isSlice || !e.skipped[more] {
+		return false
+	}
+	s, x := e.named(v.Call.Args[0]), e.named(soleElement(more).Val)
+	e.flush()
+	e.printf("%s = append(%s, %s)", e.variableFor(v).text, s.text, x.text)
+	return true
+}
+
+// findSingleAppends spares append(s, x) the slice that ssa makes for x.
+func (e *emitter) findSingleAppends(b *ssa.BasicBlock) {
+	for _, instr := range b.Instrs {
+		call, ok := instr.(*ssa.Call)
+		if !ok {
+			continue
+		}
+		if builtin, ok := call.Call.Value.(*ssa.Builtin); !ok || builtin.Name() != "append" {
+			continue
+		}
+		more, _ := call.Call.Args[1].(*ssa.Slice)
+		if store := soleElement(more); store != nil {
+			element := store.Addr.(*ssa.IndexAddr)
+			e.skipped[more], e.skipped[store], e.skipped[element], e.skipped[element.X.(*ssa.Alloc)] = true, true, true, true
+		}
+	}
+}
+
+// soleElement returns the store that fills a slice of one variadic argument.
+func soleElement(s *ssa.Slice) *ssa.Store {
+	if s == nil {
+		return nil
+	}
+	array, ok := s.X.(*ssa.Alloc)
+	if !ok || array.Comment != "varargs" || len(*array.Referrers()) != 2 {
+		return nil
+	}
+	store := (*(*array.Referrers())[0].(*ssa.IndexAddr).Referrers())[0].(*ssa.Store)
+	if kind := kindOf(store.Val.Type()); kind == reflect.Slice || kind == reflect.Array {
+		return nil // yaegi may take it for the elements
+	}
+	return store
+}

@@ -1,0 +1,266 @@
+// Package lower turns a checked cell into code that yaegi runs correctly.
+//
+// The cell goes through go/ssa, and each function is printed back as very plain
+// Go: numbers, pointers, slices, labels and calls. Everything else becomes a
+// call into package rt.
+package lower
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"reflect"
+	"strings"
+	"sync"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/rt"
+	"github.com/eigenpad/eigenpad/kernel/internal/symbols"
+)
+
+// World holds the types and function slots that outlive a cell.
+type World struct {
+	types map[string]*typeEntry
+	slots map[string]*slot
+	// epoch advances when a declaration changes. What was derived from
+	// declarations in an earlier epoch is derived again when it is next used.
+	epoch int
+}
+
+type slot struct {
+	*rt.Function
+	epoch    int
+	indirect *rt.Function
+}
+
+// NewWorld returns an empty World.
+func NewWorld() *World {
+	return &World{types: map[string]*typeEntry{}, slots: map[string]*slot{}, epoch: 1}
+}
+
+// Variable is the storage of a top-level variable.
+type Variable struct {
+	once    sync.Once
+	pointer reflect.Value
+}
+
+func (v *Variable) address(t *rt.Type) reflect.Value {
+	v.once.Do(func() { v.pointer = reflect.New(t.Shape()) })
+	return v.pointer
+}
+
+// Unit is a checked package: a cell, with the earlier declarations it needs.
+// Functions that are already compiled have no bodies.
+type Unit struct {
+	Fset  *token.FileSet
+	Pkg   *types.Package
+	Files []*ast.File
+	Info  *types.Info
+	// Imports are the packages that it names.
+	Imports []*types.Package
+
+	// Variables holds the storage of each package variable.
+	Variables map[string]*Variable
+	// Host holds the functions that the package declares for its own use.
+	Host map[string]any
+	// Entries name the functions to run after the package's initialisers.
+	Entries []string
+	// Redefines is set if the cell changes what earlier declarations mean.
+	Redefines bool
+}
+
+// Error is Go that cannot be run.
+type Error struct {
+	Pos     token.Pos
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+type lowerer struct {
+	*World
+	unit  Unit
+	prog  *ssa.Program
+	now   int
+	known map[types.Type]*rt.Type
+
+	functions map[*ssa.Function]*rt.Function
+	synced    map[*typeEntry]bool
+	work      []func()
+	commits   []func()
+}
+
+// Lower compiles u. On success its declarations take effect, and run runs its
+// statements; on failure nothing has changed.
+func (w *World) Lower(u Unit) (run func(), err *Error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case *Error:
+			err = r
+		default:
+			err = &Error{Message: fmt.Sprint("Eigenpad could not compile this cell: ", r)}
+		}
+	}()
+	l := &lowerer{
+		World: w, unit: u, now: w.epoch,
+		prog:      ssa.NewProgram(u.Fset, ssa.InstantiateGenerics|ssa.BareInits),
+		known:     map[types.Type]*rt.Type{},
+		functions: map[*ssa.Function]*rt.Function{},
+		synced:    map[*typeEntry]bool{},
+	}
+	if u.Redefines {
+		l.now++
+	}
+	l.createImports()
+	pkg := l.prog.CreatePackage(u.Pkg, u.Files, u.Info, false)
+	pkg.Build()
+
+	var entries []*rt.Function
+	for _, name := range append([]string{"init"}, u.Entries...) {
+		// An initialiser with nothing to do is one return.
+		if fn := pkg.Func(name); name != "init" || len(fn.Blocks[0].Instrs) > 1 || len(fn.Blocks) > 1 {
+			entries = append(entries, l.function(fn))
+		}
+	}
+	l.declarations(pkg)
+	for i := 0; i < len(l.work); i++ {
+		l.work[i]()
+	}
+	for _, commit := range l.commits {
+		commit()
+	}
+	w.epoch = l.now
+	return func() {
+		for _, entry := range entries {
+			entry.Value().Call(nil)
+		}
+	}, nil
+}
+
+// createImports gives ssa the library's objects. Compiled methods need no
+// package, but generic code is instantiated from its source.
+func (l *lowerer) createImports() {
+	for _, generic := range symbols.Generics() {
+		l.prog.CreatePackage(generic.Pkg, generic.Files, generic.Info, false)
+	}
+	for _, pkg := range symbols.Members(l.unit.Info) {
+		l.prog.CreatePackage(pkg, nil, nil, false)
+	}
+}
+
+// declarations lowers every function that has a body, and brings the method set
+// of every type in sight up to date.
+func (l *lowerer) declarations(pkg *ssa.Package) {
+	for _, file := range l.unit.Files {
+		for _, decl := range file.Decls {
+			if decl, ok := decl.(*ast.FuncDecl); ok && decl.Body != nil && decl.Name.Name != "_" {
+				if fn := l.prog.FuncValue(l.unit.Info.Defs[decl.Name].(*types.Func)); fn.TypeParams().Len() == 0 {
+					l.function(fn)
+				}
+			}
+		}
+	}
+	for _, member := range pkg.Members {
+		switch member := member.(type) {
+		case *ssa.Global:
+			if size := l.typeOf(member.Type()).Elem.Shape().Size(); uint64(size) > rt.MaxAllocation {
+				panic(&Error{member.Pos(), fmt.Sprintf("%s would take %.4g GB, which is more than this machine has", member.Name(), float64(size)/1e9)})
+			}
+		case *ssa.Type:
+			if named, ok := member.Type().(*types.Named); ok && named.TypeParams().Len() == 0 && !types.IsInterface(named) {
+				l.typeOf(named)
+			}
+		}
+	}
+}
+
+// function returns the slot of an interpreted function, and sees to it that the
+// slot is filled.
+func (l *lowerer) function(fn *ssa.Function) *rt.Function {
+	if f, ok := l.functions[fn]; ok {
+		return f
+	}
+	s := l.slotOf(fn)
+	l.functions[fn] = s.Function
+	derived := fn.Synthetic != ""
+	if fn.Blocks != nil && (!derived || s.epoch != l.now) {
+		l.work = append(l.work, func() {
+			code := l.emit(fn)
+			l.commits = append(l.commits, func() {
+				s.Define(code)
+				s.epoch = l.now
+			})
+		})
+	}
+	return s.Function
+}
+
+func (l *lowerer) slotOf(fn *ssa.Function) *slot {
+	key := slotKey(fn)
+	s := l.slots[key]
+	if s == nil {
+		s = &slot{Function: &rt.Function{Name: fn.Name(), Signature: l.signature(fn.Signature)}}
+		if key != "" {
+			l.slots[key] = s
+		}
+	}
+	return s
+}
+
+// slotKey names a function across cells, or is empty for one that no other cell
+// can call. A function whose signature changes is another function.
+func slotKey(fn *ssa.Function) string {
+	obj := fn.Object()
+	if obj == nil || obj.Name() == "init" && fn.Signature.Recv() == nil || strings.ContainsAny(fn.Name(), "$·") && len(fn.TypeArgs()) == 0 {
+		return ""
+	}
+	if recv := fn.Signature.Recv(); recv != nil {
+		return Key(recv.Type()) + "." + obj.Id() + Key(fn.Signature)
+	}
+	key := obj.Pkg().Path() + "." + obj.Name()
+	for _, arg := range fn.TypeArgs() {
+		key += "," + Key(arg)
+	}
+	return key + " " + Key(fn.Signature)
+}
+
+// signature returns the function type of shapes, receiver first.
+func (l *lowerer) signature(sig *types.Signature) reflect.Type {
+	var in []reflect.Type
+	if recv := sig.Recv(); recv != nil {
+		in = append(in, l.shape(recv.Type()))
+	}
+	return reflect.FuncOf(append(in, l.shapes(sig.Params())...), l.shapes(sig.Results()), false)
+}
+
+// compiled returns the func value of a function that is part of this binary.
+func (l *lowerer) compiled(fn *ssa.Function) (value func() any, ok bool) {
+	if host, ok := l.unit.Host[fn.Name()]; ok {
+		return func() any { return host }, true
+	}
+	obj := fn.Object()
+	if !strings.HasPrefix(fn.Synthetic, "from type information") || obj.Pkg().Path() == l.unit.Pkg.Path() {
+		return nil, false
+	}
+	name, path := obj.Name(), obj.Pkg().Path()
+	if recv := fn.Signature.Recv(); recv != nil {
+		t := l.typeOf(recv.Type())
+		return func() any { return symbols.Method(t.Real(), name) }, true
+	}
+	return func() any { return symbols.Value(path, name) }, true
+}
+
+// global returns the address of a package variable.
+func (l *lowerer) global(g *ssa.Global) func() reflect.Value {
+	t, name, path := l.typeOf(g.Type()).Elem, g.Name(), g.Object().Pkg().Path()
+	if g.Pkg.Pkg == l.unit.Pkg {
+		v := l.unit.Variables[name]
+		return func() reflect.Value { return v.address(t) }
+	}
+	return func() reflect.Value {
+		return reflect.NewAt(t.Shape(), reflect.ValueOf(symbols.Value(path, name)).UnsafePointer())
+	}
+}

@@ -1,0 +1,155 @@
+package rt
+
+import (
+	"fmt"
+	"reflect"
+	"unicode/utf8"
+	"unsafe"
+)
+
+// MaxAllocation is the size in bytes above which make and new fail. Asked for
+// more than the machine has, the Go runtime would end the process.
+var MaxAllocation uint64 = 1 << 40
+
+func checkAllocation(count int, size uintptr) {
+	if bytes := float64(count) * float64(size); bytes > float64(MaxAllocation) {
+		panic(runtimeError(fmt.Sprintf("runtime error: cannot allocate %.4g GB; this machine has %.4g GB", bytes/1e9, float64(MaxAllocation)/1e9)))
+	}
+}
+
+// New returns the operation () *t.
+func New(t *Type) any {
+	shape := t.Shape()
+	return func() unsafe.Pointer {
+		checkAllocation(1, shape.Size())
+		return reflect.New(shape).UnsafePointer()
+	}
+}
+
+type slice struct {
+	data     unsafe.Pointer
+	len, cap int
+}
+
+// MakeSlice returns the operation (len, cap int) t.
+func MakeSlice(t *Type) any {
+	shape := t.Base().Shape()
+	return func(n, room int) slice {
+		_ = make([]struct{}, n, room) // fails in Go's own words
+		checkAllocation(room, shape.Elem().Size())
+		return slice{reflect.MakeSlice(shape, n, room).UnsafePointer(), n, room}
+	}
+}
+
+// Slice returns the operation (t, low, high, max int) for a slice expression on
+// a string, slice or array pointer. Bounds that it lacks are ignored.
+func Slice(t *Type, hasHigh, hasMax bool) any {
+	if t.Kind == reflect.String {
+		return func(s string, low, high, _ int) string {
+			if !hasHigh {
+				return s[low:]
+			}
+			return s[low:high]
+		}
+	}
+	elem := t.Base().Elem
+	if t.Kind == reflect.Pointer {
+		elem = elem.Base().Elem
+	}
+	size := int(elem.Shape().Size())
+	cut := func(s slice, low, high, limit int) slice {
+		bounds := make([]struct{}, s.len, s.cap)
+		switch {
+		case hasMax:
+			bounds = bounds[low:high:limit]
+		case hasHigh:
+			bounds = bounds[low:high]
+		default:
+			bounds = bounds[low:]
+		}
+		if cap(bounds) > 0 { // else the pointer would be to the next object
+			s.data = unsafe.Add(s.data, low*size)
+		}
+		return slice{s.data, len(bounds), cap(bounds)}
+	}
+	if t.Kind == reflect.Slice {
+		return cut
+	}
+	n := t.Base().Elem.Base().Len
+	return func(p unsafe.Pointer, low, high, limit int) slice {
+		return cut(slice{NotNil(p), n, n}, low, high, limit)
+	}
+}
+
+// NotNil returns p, which must not be nil.
+func NotNil(p unsafe.Pointer) unsafe.Pointer {
+	if p == nil {
+		panic(errNilPointer)
+	}
+	return p
+}
+
+// ToArrayPointer returns the operation (slice) *[n]element.
+func ToArrayPointer(n int) any {
+	return func(s slice) unsafe.Pointer {
+		if s.len < n {
+			panic(runtimeError(fmt.Sprintf("runtime error: cannot convert slice with length %d to array or pointer to array with length %d", s.len, n)))
+		}
+		return s.data
+	}
+}
+
+// MakeMap returns the operation () t.
+func MakeMap(t *Type) any {
+	r := t.Real()
+	return func() unsafe.Pointer { return reflect.MakeMap(r).UnsafePointer() }
+}
+
+// Lookup returns the operation (t, key) element, or (t, key) (element, bool).
+func Lookup(t *Type, commaOK bool) any {
+	r := t.Real()
+	out, zero := results(r.Elem(), commaOK), reflect.Zero(r.Elem())
+	return makeOp([]reflect.Type{r, r.Key()}, out, func(in []reflect.Value) []reflect.Value {
+		if v := in[0].MapIndex(in[1]); v.IsValid() {
+			return []reflect.Value{v, reflect.ValueOf(true)}[:len(out)]
+		}
+		return []reflect.Value{zero, reflect.ValueOf(false)}[:len(out)]
+	})
+}
+
+// Store returns the operation (t, key, element).
+func Store(t *Type) any {
+	r := t.Real()
+	return makeOp([]reflect.Type{r, r.Key(), r.Elem()}, nil, func(in []reflect.Value) []reflect.Value {
+		in[0].SetMapIndex(in[1], in[2])
+		return nil
+	})
+}
+
+// Range returns the operations (t) iterator and (iterator) (bool, key, element)
+// for a map or a string.
+func Range(t *Type) (start, next any) {
+	if t.Kind == reflect.String {
+		type cursor struct {
+			s  string
+			at int
+		}
+		return func(s string) *cursor { return &cursor{s: s} }, func(c *cursor) (bool, int, rune) {
+			r, size := utf8.DecodeRuneInString(c.s[c.at:])
+			c.at += size
+			return size > 0, c.at - size, r
+		}
+	}
+	r, iterator := t.Real(), []reflect.Type{reflect.TypeFor[*reflect.MapIter]()}
+	out := []reflect.Type{reflect.TypeFor[bool](), r.Key(), r.Elem()}
+	start = makeOp([]reflect.Type{r}, iterator, func(in []reflect.Value) []reflect.Value {
+		return []reflect.Value{reflect.ValueOf(in[0].MapRange())}
+	})
+	next = makeOp(iterator, out, func(in []reflect.Value) []reflect.Value {
+		if it := in[0].Interface().(*reflect.MapIter); it.Next() {
+			return []reflect.Value{reflect.ValueOf(true), it.Key(), it.Value()}
+		}
+		return each(out, reflect.Zero)
+	})
+	return start, next
+}

@@ -1,0 +1,156 @@
+package rt
+
+import (
+	"fmt"
+	"go/token"
+	"reflect"
+	"runtime"
+)
+
+// Failure is why a cell or goroutine ended early.
+type Failure struct {
+	// Name is empty for a goroutine that was stopped and has nothing to say.
+	Name, Message string
+	// Value is what was passed to panic.
+	Value       any
+	InGoroutine bool
+	// Trace lists the user's functions, innermost first.
+	Trace []Location
+}
+
+// Location is a line of a trace. Repeats counts the calls left out after it.
+type Location struct {
+	Function string
+	Pos      token.Pos
+	Repeats  int
+}
+
+// Site is a statement of lowered code that can fail.
+type Site struct {
+	Pos token.Pos
+	// Direct is set where yaegi itself follows pointers or indexes. It reports
+	// a fault in reflect's words, without the numbers.
+	Direct bool
+	// Indexes are the index expressions of the statement, in order.
+	Indexes []*Probe
+}
+
+// Probe is an expression that can be evaluated again after a fault.
+type Probe struct {
+	Op          ProbeOp
+	Base, Index *Probe
+	N           int                  // which watched variable or field
+	Value       func() reflect.Value // of a constant
+	Pos         token.Pos
+}
+
+// ProbeOp is the kind of a Probe.
+type ProbeOp int
+
+// The kinds of Probe.
+const (
+	ProbeWatched ProbeOp = iota
+	ProbeConstant
+	ProbeDeref
+	ProbeField
+	ProbeIndex
+)
+
+func (p *Probe) eval(f *frame) reflect.Value {
+	switch p.Op {
+	case ProbeWatched:
+		return reflect.ValueOf(f.watched[p.N]).Elem()
+	case ProbeConstant:
+		return p.Value()
+	}
+	base := p.Base.eval(f)
+	switch p.Op {
+	case ProbeDeref:
+		if base.IsNil() {
+			panic(errNilPointer)
+		}
+		return base.Elem()
+	case ProbeField:
+		return base.Field(p.N)
+	}
+	index, room := p.Index.eval(f), make([]struct{}, base.Len())
+	if index.CanUint() {
+		_ = room[index.Uint()]
+		return base.Index(int(index.Uint()))
+	}
+	_ = room[index.Int()]
+	return base.Index(int(index.Int()))
+}
+
+// caught returns what f panics with. The runtime's errors cannot be made, only
+// provoked.
+func caught(f func()) (r any) {
+	defer func() { r = recover() }()
+	f()
+	return nil
+}
+
+var errNilPointer = caught(func() {
+	var p *int
+	runtime.KeepAlive(*p)
+})
+
+// runtimeError is a runtime.Error of our own.
+type runtimeError string
+
+func (e runtimeError) Error() string { return string(e) }
+func (runtimeError) RuntimeError()   {}
+
+func (f *frame) pos() token.Pos {
+	if f.code == nil {
+		return token.NoPos
+	}
+	if pos := f.code.Sites[*f.site].Pos; pos.IsValid() {
+		return pos
+	}
+	return f.code.Pos
+}
+
+// diagnose turns a panic that began in this frame into the one Go would raise.
+func (f *frame) diagnose(r any) (any, token.Pos) {
+	if r == "reflect.Value.Call: call of nil function" {
+		return errNilPointer, f.pos()
+	}
+	if _, genuine := r.(runtime.Error); genuine || f.code == nil || f.deferring {
+		return r, f.pos()
+	}
+	site := f.code.Sites[*f.site]
+	if !site.Direct {
+		return r, f.pos()
+	}
+	for _, probe := range site.Indexes {
+		if fault := caught(func() { probe.eval(f) }); fault != nil {
+			return fault, probe.Pos
+		}
+	}
+	return errNilPointer, f.pos()
+}
+
+// maxTrace bounds the lines of a trace; the outermost call is always kept.
+const maxTrace = 12
+
+func (f *frame) trace(pos token.Pos) []Location {
+	var trace []Location
+	for ; f.code != nil; f, pos = f.parent, f.parent.pos() {
+		last := len(trace) - 1
+		switch {
+		case f.code.Name == "":
+		case last >= 0 && (trace[last].Pos == pos || last >= maxTrace && f.depth > 1):
+			trace[last].Repeats++
+		default:
+			trace = append(trace, Location{Function: f.code.Name, Pos: pos})
+		}
+	}
+	return trace
+}
+
+func (p *panicking) failure() *Failure {
+	// Formatting calls the value's Error or String method, so it happens here,
+	// on the thread, where those may fail or be interrupted.
+	return &Failure{Name: "panic", Message: fmt.Sprint(p.value), Value: p.value, Trace: p.trace}
+}

@@ -1,0 +1,189 @@
+package rt
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/forge"
+)
+
+// MaxDepth is how deep calls may nest. Each level takes a few kilobytes of the
+// gigabyte to which Go lets a stack grow.
+const MaxDepth = 150_000
+
+// frame is one call in progress. A thread reuses its frames.
+type frame struct {
+	parent, child *frame
+	depth         int
+
+	code    *Code
+	site    *int // the index in code.Sites: at, or a watched variable
+	at      int
+	atValue reflect.Value // &at
+	args    []reflect.Value
+	watched []any
+	defers  []func()
+
+	arriving  *panicking // left a callee, and may be about to arrive here
+	handling  *panicking // is what deferred calls may recover
+	deferring bool       // the body has ended
+}
+
+// panicking is a panic on its way up.
+type panicking struct {
+	value any
+	trace []Location
+}
+
+func (c *Code) call(in, bound []reflect.Value) (out []reflect.Value) {
+	t := current()
+	if t == nil {
+		adopt(func() { out = c.call(in, bound) })
+		return out
+	}
+	if c.once.Do(c.compile); c.err != nil {
+		t.abort(&Failure{Name: "internal error", Message: "Eigenpad could not run this code: " + c.err.Error()})
+	}
+	t.poll()
+	f := t.push(c)
+	defer t.pop(f)
+
+	f.args = append(append(f.args, in...), bound...)
+	if c.TakesSite {
+		f.args = append(f.args, f.atValue)
+	}
+	if c.TakesStop {
+		f.args = append(f.args, t.stopValue)
+	}
+	p := f.protect(func() { out = c.body(f.args) })
+	if p == nil && len(f.defers) == 0 {
+		return out
+	}
+	if p = t.unwind(f, p); p != nil {
+		// Panicking anew from here, with the callee's frames gone, keeps a deep
+		// unwinding linear.
+		f.parent.arriving = p
+		panic(p.value)
+	}
+	return each(c.Results, func(i int) reflect.Value { return reflect.ValueOf(f.watched[i]).Elem().Elem() })
+}
+
+func (t *thread) push(c *Code) *frame {
+	f := t.top.child
+	if f == nil {
+		if t.top.depth >= MaxDepth {
+			t.abort(&Failure{Name: "stack overflow", Message: "calls are nested more than 150,000 deep; does the recursion ever end?"})
+		}
+		f = &frame{parent: t.top, depth: t.top.depth + 1}
+		f.atValue = reflect.ValueOf(&f.at)
+		t.top.child = f
+	}
+	f.code, f.at, f.site, f.deferring = c, 0, &f.at, false
+	t.top = f
+	return f
+}
+
+func (t *thread) pop(f *frame) {
+	if len(f.defers) > 0 { // the goroutine is exiting
+		defer t.pop(f)
+		if p := t.unwind(f, nil); p != nil && t.failure == nil {
+			t.failure = p.failure()
+		}
+		return
+	}
+	clear(f.args)
+	f.args, f.watched, f.arriving, f.handling = f.args[:0], nil, nil, nil
+	t.top = f.parent
+}
+
+// protect runs part of a call and returns the panic that ended it, if any.
+func (f *frame) protect(part func()) (p *panicking) {
+	defer func() {
+		r := recover()
+		if r == nil {
+			return
+		}
+		if p, f.arriving = f.arriving, nil; p == nil || forge.WordsOf(p.value) != forge.WordsOf(r) {
+			value, pos := f.diagnose(r)
+			p = &panicking{value: value, trace: f.trace(pos)}
+		}
+	}()
+	part()
+	return nil
+}
+
+// unwind runs f's deferred calls and returns the panic that remains.
+func (t *thread) unwind(f *frame, p *panicking) *panicking {
+	if p != nil && len(f.defers) > 0 && !t.inPanic {
+		t.setInPanic(true)
+		defer func() { t.setInPanic(f.handling != nil) }()
+	}
+	f.handling, f.deferring = p, true
+	for len(f.defers) > 0 {
+		last := len(f.defers) - 1
+		call := f.defers[last]
+		f.defers = slices.Delete(f.defers, last, last+1)
+		if next := f.protect(call); next != nil {
+			f.handling = next
+		}
+	}
+	return f.handling
+}
+
+// Watch shows the runtime the caller's site variable and others, so that it can
+// explain a fault without a check before each access.
+func Watch(site *int, variables ...any) {
+	f := current().top
+	f.site, f.watched = site, variables
+}
+
+// Recover is the built-in function.
+func Recover() any {
+	t := current()
+	f := t.top.parent
+	for f.code != nil && f.code.Wrapper {
+		f = f.parent
+	}
+	p := f.handling
+	if p == nil {
+		return nil
+	}
+	f.handling = nil
+	t.setInPanic(false)
+	return p.value
+}
+
+// Panic is the built-in function.
+func Panic(v any) { panic(v) }
+
+// DeferStack returns the caller's frame, to which the body of a range-over-func
+// loop adds its deferred calls.
+func DeferStack() *frame { return current().top }
+
+// Defer returns the operation (frame, fn, args...) for a defer statement. A nil
+// frame is the caller's.
+func Defer(fn reflect.Type) any {
+	in := slices.AppendSeq([]reflect.Type{reflect.TypeFor[*frame](), fn}, fn.Ins())
+	return makeOp(in, nil, func(in []reflect.Value) []reflect.Value {
+		f := in[0].Interface().(*frame)
+		if f == nil {
+			f = current().top
+		}
+		f.defers = append(f.defers, bind(in[1:]))
+		return nil
+	})
+}
+
+// Go returns the operation (fn, args...) for a go statement.
+func Go(fn reflect.Type) any {
+	return makeOp(slices.AppendSeq([]reflect.Type{fn}, fn.Ins()), nil, func(in []reflect.Value) []reflect.Value {
+		call, t := bind(in), newThread()
+		go t.run(call, report)
+		return nil
+	})
+}
+
+func bind(call []reflect.Value) func() {
+	call = slices.Clone(call)
+	return func() { call[0].Call(call[1:]) }
+}

@@ -1,0 +1,271 @@
+package rt
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/forge"
+)
+
+// thread is a goroutine that runs lowered code.
+type thread struct {
+	top *frame
+
+	// stop is polled by lowered code, which has no atomic loads; a poll that
+	// misses it is followed by another.
+	stop      bool
+	stopValue reflect.Value
+	wake      chan struct{}           // ends a blocking operation
+	cause     atomic.Pointer[Failure] // why to stop
+	doomed    atomic.Bool             // stop even deferred calls
+
+	inPanic bool
+	failure *Failure
+}
+
+var (
+	threads sync.Map // forge.Goroutine() to *thread
+	// unwinding counts threads whose deferred calls run for a panic.
+	unwinding atomic.Int32
+
+	foreground struct {
+		sync.Mutex
+		failed  chan *Failure // nil between cells
+		orphans func(*Failure)
+	}
+)
+
+func newThread() *thread {
+	t := &thread{top: &frame{}, wake: make(chan struct{}, 1)}
+	t.stopValue = reflect.ValueOf(&t.stop)
+	return t
+}
+
+func current() *thread {
+	if t, ok := threads.Load(forge.Goroutine()); ok {
+		return t.(*thread)
+	}
+	return nil
+}
+
+// run runs f as the whole of a goroutine's lowered code. However that ends,
+// done is told, with nil if all went well. It reports whether f returned.
+func (t *thread) run(f func(), done func(*Failure)) bool {
+	id := forge.Goroutine()
+	threads.Store(id, t)
+	defer func() {
+		threads.Delete(id)
+		done(t.failure)
+		t.setInPanic(false)
+	}()
+	p := t.top.protect(f)
+	if p != nil {
+		t.failure = p.failure()
+	}
+	return p == nil
+}
+
+// adopt runs f on a goroutine that compiled code started, where a panic that
+// got out would end the process.
+func adopt(f func()) {
+	if !newThread().run(f, report) {
+		runtime.Goexit()
+	}
+}
+
+func (t *thread) setInPanic(on bool) {
+	switch {
+	case on && !t.inPanic:
+		unwinding.Add(1)
+	case !on && t.inPanic:
+		unwinding.Add(-1)
+	}
+	t.inPanic = on
+}
+
+// report ends the running cell with a goroutine's failure.
+func report(f *Failure) {
+	if f == nil || f.Name == "" {
+		return
+	}
+	f.InGoroutine = true
+	foreground.Lock()
+	defer foreground.Unlock()
+	select {
+	case foreground.failed <- f:
+	default:
+		if foreground.orphans != nil {
+			foreground.orphans(f)
+		}
+	}
+}
+
+// OnOrphan says what to do with a goroutine's failure that has no cell to end.
+func OnOrphan(show func(*Failure)) {
+	foreground.Lock()
+	defer foreground.Unlock()
+	foreground.orphans = show
+}
+
+func setForeground(failed chan *Failure) {
+	foreground.Lock()
+	defer foreground.Unlock()
+	foreground.failed = failed
+}
+
+const (
+	// grace is how long a stopped cell may take before it is left behind, as
+	// one inside a long native call must be. It stops when that call returns.
+	grace = 40 * time.Millisecond
+	// cleanUpTime is how long the deferred calls of a stopped cell may run.
+	cleanUpTime = 5 * time.Second
+)
+
+// Run runs f as a cell, until it ends, a goroutine fails or ctx is cancelled.
+func Run(ctx context.Context, f func()) *Failure {
+	failed, done := make(chan *Failure, 1), make(chan *Failure, 1)
+	setForeground(failed)
+	t := newThread()
+	go t.run(f, func(f *Failure) { done <- f })
+
+	var result *Failure
+	select {
+	case result = <-done:
+		// A goroutine that signals in a deferred call may be about to fail.
+		for start := time.Now(); unwinding.Load() > 0 && len(failed) == 0 && time.Since(start) < grace; {
+			time.Sleep(time.Millisecond)
+		}
+	case result = <-failed:
+		t.end(&Failure{}, done)
+	case <-ctx.Done():
+		result = t.end(&Failure{Name: "interrupted", Message: "the cell was stopped; variables keep their values"}, done)
+	}
+	setForeground(nil)
+	if len(failed) > 0 {
+		if result == nil {
+			return <-failed
+		}
+		report(<-failed)
+	}
+	if result != nil && result.Name == "" {
+		return nil
+	}
+	return result
+}
+
+func (t *thread) end(cause *Failure, done <-chan *Failure) *Failure {
+	t.interrupt(cause)
+	select {
+	case f := <-done:
+		return f
+	case <-time.After(grace):
+		return cause
+	}
+}
+
+// StopAll stops every goroutine that cells have started.
+func StopAll() {
+	threads.Range(func(_, t any) bool {
+		t.(*thread).interrupt(&Failure{})
+		return true
+	})
+}
+
+func (t *thread) interrupt(cause *Failure) {
+	t.cause.Store(cause)
+	t.setStop(true)
+	select {
+	case t.wake <- struct{}{}:
+	default:
+	}
+}
+
+//go:norace
+func (t *thread) setStop(on bool) { t.stop = on }
+
+func (t *thread) poll() {
+	if t.stop {
+		t.halt()
+	}
+}
+
+// Halt is what lowered code calls when it sees its stop flag.
+func Halt() { current().halt() }
+
+func (t *thread) halt() {
+	cause := *t.cause.Load()
+	if !t.doomed.Load() {
+		t.setStop(false)
+		select {
+		case <-t.wake:
+		default:
+		}
+		time.AfterFunc(cleanUpTime, func() {
+			t.doomed.Store(true)
+			t.interrupt(&Failure{})
+		})
+	}
+	t.abort(&cause)
+}
+
+// abort ends the goroutine in a way that runs deferred calls but that recover
+// cannot stop.
+func (t *thread) abort(f *Failure) {
+	if t.failure == nil {
+		f.Trace = t.top.trace(t.top.pos())
+		t.failure = f
+	}
+	runtime.Goexit()
+}
+
+// Exit stands in for os.Exit, called by the function of the given name.
+func Exit(name string, code int) {
+	f := &Failure{Name: "exit", Message: fmt.Sprintf("%s ended the cell with status %d", name, code)}
+	t := current()
+	if t == nil {
+		adopt(func() { Exit(name, code) })
+	}
+	for fr := t.top; fr != nil; fr = fr.parent {
+		fr.defers = nil // as in a process that exits
+	}
+	t.abort(f)
+}
+
+// Block runs an operation that waits, with a context that an interrupt cancels.
+func Block(wait func(context.Context)) {
+	t := current()
+	if t == nil {
+		wait(context.Background())
+		return
+	}
+	t.poll()
+	ctx, cancel := context.WithCancel(context.Background())
+	watched := make(chan struct{})
+	go func() {
+		defer close(watched)
+		select {
+		case <-t.wake:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	wait(ctx)
+	cancel()
+	<-watched
+	t.poll()
+}
+
+// Sleep is time.Sleep, but can be interrupted.
+func Sleep(d time.Duration) {
+	Block(func(ctx context.Context) {
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
+	})
+}
