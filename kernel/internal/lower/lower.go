@@ -54,12 +54,9 @@ func (v *Variable) address(t *rt.Type) reflect.Value {
 // Unit is a checked package: a cell, with the earlier declarations it needs.
 // Functions that are already compiled have no bodies.
 type Unit struct {
-	Fset  *token.FileSet
 	Pkg   *types.Package
 	Files []*ast.File
 	Info  *types.Info
-	// Imports are the packages that it names.
-	Imports []*types.Package
 
 	// Variables holds the storage of each package variable.
 	Variables map[string]*Variable
@@ -106,7 +103,7 @@ func (w *World) Lower(u Unit) (run func(), err *Error) {
 	}()
 	l := &lowerer{
 		World: w, unit: u, now: w.epoch,
-		prog:      ssa.NewProgram(u.Fset, ssa.InstantiateGenerics|ssa.BareInits),
+		prog:      ssa.NewProgram(symbols.Fset, ssa.InstantiateGenerics|ssa.BareInits),
 		known:     map[types.Type]*rt.Type{},
 		functions: map[*ssa.Function]*rt.Function{},
 		synced:    map[*typeEntry]bool{},
@@ -114,7 +111,9 @@ func (w *World) Lower(u Unit) (run func(), err *Error) {
 	if u.Redefines {
 		l.now++
 	}
-	l.createImports()
+	for _, source := range symbols.Sources(u.Info) {
+		l.prog.CreatePackage(source.Pkg, source.Files, source.Info, false)
+	}
 	pkg := l.prog.CreatePackage(u.Pkg, u.Files, u.Info, false)
 	pkg.Build()
 
@@ -138,17 +137,6 @@ func (w *World) Lower(u Unit) (run func(), err *Error) {
 			entry.Value().Call(nil)
 		}
 	}, nil
-}
-
-// createImports gives ssa the library's objects. Compiled methods need no
-// package, but generic code is instantiated from its source.
-func (l *lowerer) createImports() {
-	for _, generic := range symbols.Generics() {
-		l.prog.CreatePackage(generic.Pkg, generic.Files, generic.Info, false)
-	}
-	for _, pkg := range symbols.Members(l.unit.Info) {
-		l.prog.CreatePackage(pkg, nil, nil, false)
-	}
 }
 
 // declarations lowers every function that has a body, and brings the method set

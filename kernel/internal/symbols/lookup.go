@@ -1,0 +1,141 @@
+package symbols
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+	"strings"
+	"sync"
+)
+
+// typeOf is a table entry for a type, holding a nil pointer to it.
+type typeOf struct{ pointer any }
+
+var loaded = struct {
+	sync.Mutex
+	tables map[string]map[string]any
+	types  map[string]reflect.Type // by "path.Name"
+	walked map[reflect.Type]bool
+}{tables: map[string]map[string]any{}, types: map[string]reflect.Type{}, walked: map[reflect.Type]bool{}}
+
+func table(path string) map[string]any {
+	loaded.Lock()
+	defer loaded.Unlock()
+	if loaded.tables[path] == nil && tables[path] != nil {
+		loaded.tables[path] = tables[path]()
+		for _, entry := range loaded.tables[path] {
+			if t, ok := entry.(typeOf); ok {
+				record(reflect.TypeOf(t.pointer).Elem())
+			}
+		}
+	}
+	return loaded.tables[path]
+}
+
+func record(t reflect.Type) { loaded.types[t.PkgPath()+"."+t.Name()] = t }
+
+// Value returns a compiled function, or the address of a variable.
+func Value(path, name string) any {
+	if v, ok := overrides[path+"."+name]; ok {
+		return v
+	}
+	return table(path)[name]
+}
+
+// Method returns a method of a compiled type, with its receiver as an argument.
+func Method(t reflect.Type, name string) any {
+	if v, ok := methodOverrides[methodKey{t, name}]; ok {
+		return v
+	}
+	m, ok := t.MethodByName(name)
+	if !ok {
+		panic(fmt.Sprintf("the method %s of %v cannot be called from a cell", name, t))
+	}
+	return m.Func.Interface()
+}
+
+// TypeOf returns the compiled type behind t, or nil if it has none.
+func TypeOf(t *types.Named) reflect.Type {
+	pkg := t.Obj().Pkg()
+	if pkg == nil {
+		return reflect.TypeFor[error]()
+	}
+	mu.Lock()
+	compiled := stubs[pkg.Path()] == pkg
+	mu.Unlock()
+	if !compiled || t.TypeArgs().Len() > 0 {
+		return nil
+	}
+	return find(pkg.Path() + "." + t.Obj().Name())
+}
+
+// HiddenBy returns the compiled struct whose unexported fields f stands for, or
+// nil if f is an ordinary field.
+func HiddenBy(f *types.Var) reflect.Type {
+	if name, ok := strings.CutPrefix(f.Name(), "hidden_"); ok {
+		if obj, ok := f.Pkg().Scope().Lookup(name).(*types.TypeName); ok {
+			if named, ok := obj.Type().(*types.Named); ok {
+				return TypeOf(named)
+			}
+		}
+	}
+	return nil
+}
+
+// find looks for a type, which no table lists if it is unexported or from a
+// package that is not offered: it is then found in the signatures that use it.
+func find(name string) reflect.Type {
+	loaded.Lock()
+	defer loaded.Unlock()
+	for _, entries := range loaded.tables {
+		if loaded.types[name] != nil {
+			break
+		}
+		for _, entry := range entries {
+			if t, ok := entry.(typeOf); ok {
+				entry = t.pointer
+			}
+			walk(reflect.TypeOf(entry))
+		}
+	}
+	if loaded.types[name] == nil {
+		panic("the type " + name + " cannot be used in a cell")
+	}
+	return loaded.types[name]
+}
+
+func walk(t reflect.Type) {
+	if loaded.walked[t] {
+		return
+	}
+	loaded.walked[t] = true
+	if t.Name() != "" {
+		record(t)
+		walk(reflect.PointerTo(t))
+	}
+	for m := range t.Methods() {
+		if m.IsExported() {
+			walk(m.Type)
+		}
+	}
+	switch t.Kind() {
+	case reflect.Map:
+		walk(t.Key())
+		walk(t.Elem())
+	case reflect.Array, reflect.Chan, reflect.Pointer, reflect.Slice:
+		walk(t.Elem())
+	case reflect.Func:
+		for in := range t.Ins() {
+			walk(in)
+		}
+		for out := range t.Outs() {
+			walk(out)
+		}
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if f.IsExported() {
+				walk(f.Type)
+			}
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package symbols
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"reflect"
+	"sync"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/rt"
+)
+
+// The standard files as cells see them. A cell may assign to these.
+var stdin, stdout, stderr = os.Stdin, os.Stdout, os.Stderr
+
+// logger is package log's default one, writing to the notebook.
+var logger = log.New(standard{os.Stderr}, "", log.LstdFlags)
+
+// overrides replace what would reach the process instead of the notebook, or
+// would not notice an interrupt.
+var overrides = map[string]any{
+	"os.Stdin": &stdin, "os.Stdout": &stdout, "os.Stderr": &stderr,
+	"os.Exit":    func(code int) { rt.Exit("os.Exit", code) },
+	"time.Sleep": rt.Sleep,
+
+	"fmt.Print":   func(a ...any) (int, error) { return fmt.Fprint(standard{stdout}, a...) },
+	"fmt.Println": func(a ...any) (int, error) { return fmt.Fprintln(standard{stdout}, a...) },
+	"fmt.Printf":  func(format string, a ...any) (int, error) { return fmt.Fprintf(standard{stdout}, format, a...) },
+	"fmt.Scan":    func(a ...any) (int, error) { return fmt.Fscan(standard{stdin}, a...) },
+	"fmt.Scanln":  func(a ...any) (int, error) { return fmt.Fscanln(standard{stdin}, a...) },
+	"fmt.Scanf":   func(format string, a ...any) (int, error) { return fmt.Fscanf(standard{stdin}, format, a...) },
+
+	"log.Default": func() *log.Logger { return logger },
+	"log.Fatal":   func(a ...any) { fatal(logger, fmt.Sprint(a...)) },
+	"log.Fatalln": func(a ...any) { fatal(logger, fmt.Sprintln(a...)) },
+	"log.Fatalf":  func(format string, a ...any) { fatal(logger, fmt.Sprintf(format, a...)) },
+	"log.Print":   logger.Print, "log.Println": logger.Println, "log.Printf": logger.Printf,
+	"log.Panic": logger.Panic, "log.Panicln": logger.Panicln, "log.Panicf": logger.Panicf,
+	"log.Flags": logger.Flags, "log.SetFlags": logger.SetFlags, "log.Prefix": logger.Prefix, "log.SetPrefix": logger.SetPrefix,
+	"log.Writer": logger.Writer, "log.SetOutput": logger.SetOutput, "log.Output": logger.Output,
+}
+
+type methodKey struct {
+	receiver reflect.Type
+	name     string
+}
+
+var (
+	fileType   = reflect.TypeFor[*os.File]()
+	loggerType = reflect.TypeFor[*log.Logger]()
+)
+
+var methodOverrides = map[methodKey]any{
+	{fileType, "Read"}: standard.Read, {fileType, "WriteTo"}: standard.WriteTo,
+	{fileType, "Write"}: standard.Write, {fileType, "WriteString"}: standard.WriteString, {fileType, "ReadFrom"}: standard.ReadFrom,
+	{fileType, "Sync"}: standard.Sync, {fileType, "Close"}: standard.Close,
+
+	{loggerType, "Fatal"}:   func(l *log.Logger, a ...any) { fatal(l, fmt.Sprint(a...)) },
+	{loggerType, "Fatalln"}: func(l *log.Logger, a ...any) { fatal(l, fmt.Sprintln(a...)) },
+	{loggerType, "Fatalf"}:  func(l *log.Logger, format string, a ...any) { fatal(l, fmt.Sprintf(format, a...)) },
+
+	// The runtime ends the process for this, and running a cell again invites it.
+	{reflect.TypeFor[*sync.Mutex](), "Unlock"}: func(m *sync.Mutex) {
+		free := m.TryLock()
+		if m.Unlock(); free {
+			panic("sync: unlock of unlocked mutex")
+		}
+	},
+}
+
+func fatal(l *log.Logger, text string) {
+	l.Print(text)
+	rt.Exit("log.Fatal", 1)
+}
+
+// Substitute returns what takes the place of a value of one type in an
+// interface of another, or nil.
+func Substitute(from, to reflect.Type) rt.Substitute {
+	if from != fileType || to.NumMethod() == 0 {
+		return nil
+	}
+	return func(v any) any {
+		if s := (standard{v.(*os.File)}); s.inNotebook() {
+			return s
+		}
+		return v
+	}
+}
