@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-#define STUB(name, at) TEXT name(SB), NOSPLIT, $0-0; MOVD ·closures+at(SB), CTXT; MOVD (CTXT), R0; Get R0; JMP; DATA ·stubs+at(SB)/8, $name(SB)
+#define STUB(name, at) TEXT name(SB), NOSPLIT, $0-0; MOVD $·closures(SB), R0; MOVD at(R0), CTXT; MOVD (CTXT), R0; Get R0; JMP; DATA ·stubs+at(SB)/8, $name(SB)
 
 TEXT ·stub(SB), NOSPLIT, $0-16
 	MOVD $·stubs(SB), R0

@@ -51,6 +51,13 @@ func (v *Variable) address(t *rt.Type) reflect.Value {
 	return v.pointer
 }
 
+// Clear gives the variable its zero value.
+func (v *Variable) Clear() {
+	if v.pointer.IsValid() {
+		v.pointer.Elem().SetZero()
+	}
+}
+
 // Unit is a checked package: a cell, with the earlier declarations it needs.
 // Functions that are already compiled have no bodies.
 type Unit struct {

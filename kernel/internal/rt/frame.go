@@ -7,9 +7,13 @@ import (
 	"github.com/eigenpad/eigenpad/kernel/internal/forge"
 )
 
-// MaxDepth is how deep calls may nest. Each level takes a few kilobytes of the
-// gigabyte to which Go lets a stack grow.
-const MaxDepth = 150_000
+const (
+	// MaxStack is the limit to give debug.SetMaxStack. It lets a stack, which
+	// grows by doubling, reach a gigabyte.
+	MaxStack = 1 << 30
+	// maxDepth is how deep calls may nest. Each takes a few kilobytes.
+	maxDepth = 150_000
+)
 
 // frame is one call in progress. A thread reuses its frames.
 type frame struct {
@@ -71,7 +75,7 @@ func (c *Code) call(in, bound []reflect.Value) (out []reflect.Value) {
 func (t *thread) push(c *Code) *frame {
 	f := t.top.child
 	if f == nil {
-		if t.top.depth >= MaxDepth {
+		if t.top.depth >= maxDepth {
 			t.abort(&Failure{Name: "stack overflow", Message: "calls are nested more than 150,000 deep; does the recursion ever end?"})
 		}
 		f = &frame{parent: t.top, depth: t.top.depth + 1}

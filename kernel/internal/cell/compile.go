@@ -1,0 +1,206 @@
+package cell
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/lower"
+	"github.com/eigenpad/eigenpad/kernel/internal/symbols"
+)
+
+// The functions through which a cell's statements report to the session.
+const (
+	showFunc = mark + "show"
+	stepFunc = mark + "step"
+)
+
+// checked is a run of Go without errors.
+type checked struct {
+	*unit
+	stale    set
+	declared map[string]*binding
+}
+
+// compile checks and lowers src.text[within], and makes its declarations those
+// of the notebook. If there are problems, nothing has changed.
+func (s *Session) compile(src *source, within span) (*program, []problem) {
+	// The plainest reading comes first, and its problems are the ones reported.
+	// Variables may have to be declared in order ("var x = x + 1"), or to stay
+	// out of the way of functions (one called "min" or "time").
+	var first *checked
+	var firstProblems []problem
+	for i, reading := range []struct{ ordered, shy bool }{{false, false}, {true, false}, {true, true}} {
+		cell, problems := s.parse(src, within, reading.ordered)
+		if len(problems) > 0 {
+			return nil, problems[:1]
+		}
+		c, problems := s.newChange(cell, reading.shy)
+		if len(problems) > 0 {
+			return nil, problems
+		}
+		result, problems := c.check()
+		if len(problems) == 0 && len(c.notices) == 0 {
+			return result.commit()
+		}
+		if i == 0 || len(firstProblems) > 0 && len(problems) == 0 {
+			first, firstProblems = result, problems
+		}
+	}
+	if len(firstProblems) > 0 {
+		return nil, firstProblems
+	}
+	return first.commit()
+}
+
+func (c *change) check() (*checked, []problem) {
+	statements := ungrouped(c.cell.statements)
+	var inferred *unit
+	var bindings map[types.Object]*binding
+	var problems []problem
+	for again := true; again; again = c.giveUp(problems) {
+		c.spread()
+		inferred, bindings, problems = c.infer(statements, false)
+	}
+	// An expression at the top level need not be used.
+	problems = slices.DeleteFunc(problems, func(p problem) bool {
+		return strings.HasSuffix(p.message, " is not used") && slices.ContainsFunc(statements, func(s ast.Stmt) bool { return s.Pos() == p.pos })
+	})
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	result := &checked{declared: c.bind(inferred, statements, bindings)}
+	statements = assignments(useExpressions(statements, inferred.info), inferred.info, bindings)
+	for again := true; again; again = c.giveUp(problems) {
+		result.stale = c.spread()
+		result.unit = c.assemble(statements, bindings, result.stale)
+		problems = result.unit.check()
+	}
+	return result, problems
+}
+
+func (c *change) assemble(statements []ast.Stmt, bindings map[types.Object]*binding, stale set) *unit {
+	u := c.newUnit()
+	maps.Copy(u.included, c.own)
+	u.addStale(stale)
+	for _, b := range bindings {
+		u.addVariable(b.alias, b.entry)
+	}
+	for name := range c.own {
+		if e := c.next.names[name]; e.kind == token.VAR {
+			u.variables[name] = e.storage
+		}
+	}
+	anything := &ast.FieldList{List: []*ast.Field{{Type: &ast.Ellipsis{Elt: &ast.InterfaceType{Methods: &ast.FieldList{}}}}}}
+	u.addFunc(&ast.FuncDecl{Name: ast.NewIdent(showFunc), Type: &ast.FuncType{Params: anything}}, false)
+	u.addFunc(&ast.FuncDecl{Name: ast.NewIdent(stepFunc), Type: &ast.FuncType{Params: &ast.FieldList{}}}, false)
+	u.addCell(statements, true)
+	for name := range stale {
+		u.include(slices.Collect(maps.Keys(c.next.names[name].uses))...)
+	}
+	for name := range c.changed { // their method sets may have changed
+		if c.next.names[name] != nil {
+			u.include(name)
+		}
+	}
+	return u
+}
+
+// useExpressions shows the last statement if it has values, and discards the
+// values of other expressions, which Go would refuse.
+func useExpressions(statements []ast.Stmt, info *types.Info) []ast.Stmt {
+	for i, s := range statements {
+		s, ok := s.(*ast.ExprStmt)
+		if !ok || info.Types[s.X].IsVoid() {
+			continue
+		}
+		results, several := info.TypeOf(s.X).(*types.Tuple)
+		switch {
+		case i < len(statements)-1 && several:
+		case i < len(statements)-1:
+			statements[i] = &ast.AssignStmt{Lhs: []ast.Expr{ast.NewIdent("_")}, Tok: token.ASSIGN, Rhs: []ast.Expr{s.X}}
+		case several && countsBytes(results):
+			err := ast.NewIdent(mark + "err")
+			statements[i] = &ast.BlockStmt{List: []ast.Stmt{
+				&ast.AssignStmt{Lhs: []ast.Expr{ast.NewIdent("_"), err}, Tok: token.DEFINE, Rhs: []ast.Expr{s.X}},
+				show(ast.NewIdent(err.Name), s.Pos()),
+			}}
+		default:
+			statements[i] = show(s.X, s.Pos())
+		}
+	}
+	return statements
+}
+
+func show(x ast.Expr, pos token.Pos) ast.Stmt {
+	return &ast.ExprStmt{X: &ast.CallExpr{Fun: ast.NewIdent(showFunc), Lparen: pos, Args: []ast.Expr{x}}}
+}
+
+// countsBytes recognises the results of fmt.Println and its kin, whose count
+// nobody wants to see.
+func countsBytes(results *types.Tuple) bool {
+	if results.Len() != 2 {
+		return false
+	}
+	n, err := results.At(0), results.At(1)
+	return n.Name() == "n" && err.Name() == "err" && n.Pkg().Path() != "main" && !symbols.Ours(n.Pkg().Path())
+}
+
+func (c *checked) commit() (*program, []problem) {
+	p := &program{session: c.Session, notices: c.notices, before: c.scope, declared: c.declared}
+	entries := []string{cellFunc}
+	if c.own["main"] && c.next.names["main"].kind == token.FUNC && !slices.ContainsFunc(c.cell.statements, isAction) {
+		entries = append(entries, "main")
+	}
+	run, err := c.world.Lower(lower.Unit{
+		Pkg: c.pkg, Files: []*ast.File{c.file}, Info: c.info,
+		Variables: c.variables, Entries: entries, Redefines: c.redefines,
+		Host: map[string]any{showFunc: p.keep, stepFunc: p.step},
+	})
+	if err != nil {
+		return nil, []problem{c.problemAt(err.Pos, err.Message)}
+	}
+	p.body = run
+
+	for _, decl := range c.cell.decls {
+		p.cleared = append(p.cleared, c.withoutValues(decl)...)
+	}
+	for name := range c.own {
+		e := c.next.names[name]
+		if obj, ok := c.pkg.Scope().Lookup(name).(*types.Const); ok {
+			e.typ, e.constant = obj.Type(), obj.Val()
+		} else if e.kind == token.FUNC {
+			e.head, e.uses = references(e.head, e.node, c.info), references(e.uses, e.node, c.info)
+		}
+	}
+	for name, b := range c.declared {
+		if c.next.names[name] != b.entry {
+			c.remove(name)
+		}
+		c.next.names[name] = b.entry
+	}
+	c.Session.scope = c.next
+	return p, nil
+}
+
+func isAction(s ast.Stmt) bool {
+	_, declares := s.(*ast.DeclStmt)
+	return !declares
+}
+
+// withoutValues returns the package variables that decl does not initialise.
+func (c *checked) withoutValues(decl ast.Decl) (variables []*lower.Variable) {
+	if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.VAR {
+		for _, spec := range decl.Specs {
+			for _, id := range spec.(*ast.ValueSpec).Names {
+				if len(spec.(*ast.ValueSpec).Values) == 0 && id.Name != "_" {
+					variables = append(variables, c.variables[id.Name])
+				}
+			}
+		}
+	}
+	return variables
+}

@@ -1,0 +1,55 @@
+package cell
+
+import (
+	"regexp"
+	"strings"
+)
+
+const array = `\*linalg\.Array`
+
+// hints are matched against a compile error followed by the line it is on.
+var hints = []struct{ pattern, text string }{
+	{`operator \* not defined on .*` + array + `|\* .*mismatched types.*` + array,
+		"Go has no operators for arrays: A.MatMul(B) is the matrix product, and A.Mul(B) or A.Mul(2) multiplies elements"},
+	{`operator [-+/] not defined on .*` + array + `| [-+/] .*mismatched types.*` + array,
+		"Go has no operators for arrays: use A.Add(B), A.Sub(B), A.Div(B) or A.Neg()"},
+	{`cannot convert .* to type ` + array + `.*\n.*\*`,
+		"Go has no operators for arrays: A.Mul(2) scales, and A.MatMul(B) is the matrix product"},
+	{`(operator \S+ not defined on|mismatched types|cannot convert .* to type).*` + array,
+		"Go has no operators for arrays: use methods such as Add, Sub and Less, or Float() to take a single element as a number"},
+	{`(cannot index|more than one index).*` + array + `|unexpected comma; expecting \]|more than one index`,
+		"A.At(i, j) reads an element of an array, and A.Set changes one; a Go slice of slices takes a[i][j]"},
+	{`cannot (slice|range over) .*` + array, "arrays have methods for their parts: Row, Col, Slice and At"},
+	{`cannot (use|convert) .*` + array + `.*(as|to type) (float64|int|complex128)`, "Float(), Int() and Complex() take the value of an array with one element"},
+	{`illegal character U\+0040`, "the matrix product is A.MatMul(B)"},
+	{`\n.*\*\*.*`, "Go has no ** operator: use math.Pow(x, y), or linalg.MatrixPower for a matrix"},
+	{`operator \^ not defined on`, "^ is exclusive or in Go: use math.Pow(x, y), or linalg.MatrixPower for a matrix"},
+	{`operator % not defined on .*float`, "math.Mod(x, y) is the remainder of floating-point numbers"},
+	{`mismatched types (int and float64|float64 and int)|variable of type int\) as float64`, "Go does not mix number types: convert with float64(n)"},
+	{`assignment mismatch: 1 variable but linalg\.Load`, "take the error too (A, err := ...), or write linalg.Must(linalg.Load(...))"},
+	{`undefined: (np|numpy|cp|cupy)\n`, "arrays are in linalg here; %help lists the packages"},
+}
+
+var undefined = regexp.MustCompile(`^undefined: (\S+)$|^(\w+)\.\w+ undefined \(type `)
+
+// hint returns advice on a common slip, or nothing.
+func (s *Session) hint(message string, at location) string {
+	line := ""
+	if at.source != nil {
+		line = at.excerpt()[0]
+	}
+	for _, h := range hints {
+		// Errors are rare, and start-up time is not.
+		if regexp.MustCompile(h.pattern).MatchString(message + "\n" + line) {
+			return h.text
+		}
+	}
+	switch m := undefined.FindStringSubmatch(message); {
+	case m == nil:
+	case m[1] != "" && strings.HasPrefix(strings.TrimSpace(line), m[1]+" = "):
+		return "a new variable is declared with :="
+	case m[2] != "" && s.scope.library(m[2], nil) != nil:
+		return "the variable " + m[2] + " hides the package; import the package again to have it back"
+	}
+	return ""
+}

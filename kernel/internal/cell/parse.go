@@ -1,0 +1,144 @@
+package cell
+
+import (
+	"errors"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/symbols"
+)
+
+// source is the text of one cell.
+type source struct {
+	text  string
+	count int // its number in the notebook, or 0
+}
+
+// origin ties a parsed file to its cell. The file is the cell's text behind a
+// prefix, with what is not wanted blanked out, so offsets carry over.
+type origin struct {
+	*source
+	prefix int
+}
+
+// location is a place in a cell; source is nil if there is none.
+type location struct {
+	*source
+	offset int
+}
+
+func (s *Session) locate(pos token.Pos) location {
+	file := symbols.Fset.File(pos)
+	found, ok := s.origins.Load(file)
+	if !ok {
+		return location{}
+	}
+	o := found.(origin)
+	return location{o.source, max(0, min(file.Offset(pos)-o.prefix, len(strings.TrimRight(o.text, " \t\r\n"))))}
+}
+
+// problem is a compile error.
+type problem struct {
+	at      location
+	pos     token.Pos
+	message string
+}
+
+// parsed is a run of Go, sorted into what a package and a function can hold.
+type parsed struct {
+	*source
+	imports    []*ast.ImportSpec
+	decls      []ast.Decl // variables too, if they are to initialise as in a package
+	statements []ast.Stmt
+}
+
+// parse returns as much of src.text[within] as it can. With ordered, variable
+// declarations are statements even if the cell has no others.
+func (s *Session) parse(src *source, within span, ordered bool) (*parsed, []problem) {
+	code := src.text[within.start:within.end]
+	tokens := lex(code)
+	decls, variables, hasStatements := tokens.declarations()
+	isProgram := len(tokens.tokens) > 0 && tokens.tokens[0].Token == token.PACKAGE
+	if !hasStatements && (isProgram || !ordered) {
+		decls = append(decls, variables...)
+	}
+	outer, inner := blanked(src.text[:within.end]), blanked(src.text[:within.end])
+	copy(inner[within.start:], code)
+	for _, d := range decls {
+		at := within.start + d.start
+		copy(inner[at:], blanked(code[d.start:d.end]))
+		if !isProgram || d.start != tokens.tokens[0].start {
+			copy(outer[at:], code[d.start:d.end])
+		}
+	}
+
+	p := &parsed{source: src}
+	var problems []problem
+	if len(decls) > 0 {
+		for _, decl := range s.parseFile(src, "package main;", string(outer), &problems).Decls {
+			if d, ok := decl.(*ast.GenDecl); ok && d.Tok == token.IMPORT {
+				for _, spec := range d.Specs {
+					p.imports = append(p.imports, spec.(*ast.ImportSpec))
+				}
+			} else {
+				p.decls = append(p.decls, decl)
+			}
+		}
+	}
+	if file := s.parseFile(src, "package main;func _(){", string(inner)+"\n}", &problems); len(file.Decls) > 0 {
+		p.statements = file.Decls[0].(*ast.FuncDecl).Body.List
+		if len(file.Decls) > 1 && len(problems) == 0 {
+			problems = append(problems, s.problemAt(file.Decls[0].End()-1, "unexpected }"))
+		}
+	}
+	slices.SortStableFunc(problems, func(a, b problem) int { return a.at.offset - b.at.offset })
+	return p, problems
+}
+
+func (s *Session) parseFile(src *source, prefix, text string, problems *[]problem) *ast.File {
+	file, err := parser.ParseFile(symbols.Fset, "", prefix+text, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
+	positions := symbols.Fset.File(file.FileStart)
+	s.origins.Store(positions, origin{src, len(prefix)})
+	list, _ := errors.AsType[scanner.ErrorList](err)
+	for _, e := range list {
+		// A cell may import after it declares.
+		if !strings.HasPrefix(e.Msg, "imports must appear before") {
+			*problems = append(*problems, s.problemAt(positions.Pos(e.Pos.Offset), e.Msg))
+		}
+	}
+	return file
+}
+
+func (s *Session) problemAt(pos token.Pos, message string) problem {
+	return problem{s.locate(pos), pos, message}
+}
+
+func blanked(text string) []byte {
+	b := []byte(text)
+	for i, c := range b {
+		if c != '\n' {
+			b[i] = ' '
+		}
+	}
+	return b
+}
+
+// textOf returns the tokens of the code between two positions, so that neither
+// comments nor spacing count as a change.
+func (s *Session) textOf(from, to token.Pos) string {
+	start := s.locate(from)
+	code := start.text[start.offset:s.locate(to).offset]
+	var text strings.Builder
+	for _, t := range lex(code).tokens {
+		if t.Token == token.SEMICOLON {
+			text.WriteString("; ")
+		} else {
+			text.WriteString(code[t.start:t.end] + " ")
+		}
+	}
+	return text.String()
+}

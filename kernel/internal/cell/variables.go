@@ -1,0 +1,209 @@
+package cell
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/lower"
+)
+
+// A statement's variables outlive the cell, and the cell's functions can use
+// them. So the statements are checked twice: as the body of a function, to learn
+// the variables' types, and then as assignments to package variables.
+
+// binding is a variable that the statements use or declare.
+type binding struct {
+	name string
+	*entry
+	// step is the number of declaring statements up to the one that declares it.
+	step int
+	// alias is its name in the second check.
+	alias string
+}
+
+// declared returns the names that a top-level statement declares, if it does.
+func declared(s ast.Stmt) (names []*ast.Ident) {
+	switch s := s.(type) {
+	case *ast.AssignStmt:
+		for _, left := range s.Lhs {
+			if id, ok := left.(*ast.Ident); ok && s.Tok == token.DEFINE {
+				names = append(names, id)
+			}
+		}
+	case *ast.DeclStmt:
+		if spec, ok := s.Decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec); ok {
+			names = spec.Names
+		}
+	}
+	return names
+}
+
+// ungrouped returns the statements with one declaration in each.
+func ungrouped(statements []ast.Stmt) (out []ast.Stmt) {
+	for _, s := range statements {
+		decl, ok := s.(*ast.DeclStmt)
+		if !ok {
+			out = append(out, s)
+			continue
+		}
+		group := decl.Decl.(*ast.GenDecl)
+		for _, spec := range group.Specs {
+			out = append(out, &ast.DeclStmt{Decl: &ast.GenDecl{TokPos: spec.Pos(), Tok: group.Tok, Specs: []ast.Spec{spec}}})
+		}
+	}
+	return out
+}
+
+// nested opens a block wherever Go would refuse to declare a name again.
+func nested(statements []ast.Stmt) []ast.Stmt {
+	seen := set{}
+	for i, s := range statements {
+		fresh, again := 0, 0
+		for _, id := range declared(s) {
+			if seen[id.Name] {
+				again++
+			} else if id.Name != "_" {
+				fresh++
+			}
+		}
+		if _, isShort := s.(*ast.AssignStmt); again > 0 && (fresh == 0 || !isShort) {
+			return append(statements[:i:i], &ast.BlockStmt{List: nested(statements[i:])})
+		}
+		for _, id := range declared(s) {
+			seen[id.Name] = id.Name != "_"
+		}
+	}
+	return statements
+}
+
+// shadows reports whether a variable of this name would hide something else.
+func (c *change) shadows(name string) bool {
+	e := c.next.names[name]
+	return e != nil && e.kind != token.VAR || name == "init" || name == "main" ||
+		types.Universe.Lookup(name) != nil || c.next.library(name, nil) != nil
+}
+
+func (c *change) hides(name string) bool { return c.shy && c.shadows(name) }
+
+// infer checks the statements as a function body. It returns the notebook's
+// variables by the objects that stand for them there.
+func (c *change) infer(statements []ast.Stmt, withBodies bool) (*unit, map[types.Object]*binding, []problem) {
+	u := c.newUnit()
+	maps.Copy(u.included, c.own)
+	var hidden []ast.Stmt
+	for name := range mentions(&ast.BlockStmt{List: statements}) {
+		if e := c.next.names[name]; e != nil && e.typ != nil && e.kind == token.VAR && c.hides(name) {
+			hidden = append(hidden, &ast.DeclStmt{Decl: u.valueDecl(token.VAR, name, e.typ)})
+		}
+	}
+	u.addCell(append(hidden, &ast.BlockStmt{List: nested(statements)}), withBodies)
+	problems := u.check()
+
+	earlier := map[types.Object]*binding{}
+	for name := range u.variables {
+		earlier[u.pkg.Scope().Lookup(name)] = &binding{name: name, entry: c.next.names[name]}
+	}
+	for _, s := range hidden {
+		id := declared(s)[0]
+		earlier[u.info.Defs[id]] = &binding{name: id.Name, entry: c.next.names[id.Name]}
+	}
+	return u, earlier, problems
+}
+
+// variable returns the entry for a variable that is declared in place of old.
+// One of the same type keeps its storage, so that all its users see the change.
+func (c *change) variable(old *entry, t types.Type) *entry {
+	e := &entry{kind: token.VAR, source: c.cell.source, typ: t, storage: &lower.Variable{}}
+	if old != nil && old.kind == token.VAR && old.typ != nil && lower.Key(old.typ) == lower.Key(t) {
+		e.storage = old.storage
+	}
+	return e
+}
+
+// bind adds to bindings the variables that the statements declare, enters the
+// last of each name in the scope, and returns those.
+func (c *change) bind(u *unit, statements []ast.Stmt, bindings map[types.Object]*binding) (last map[string]*binding) {
+	last = map[string]*binding{}
+	for name := range c.own {
+		if v, ok := u.pkg.Scope().Lookup(name).(*types.Var); ok {
+			c.next.names[name] = c.variable(c.scope.names[name], v.Type())
+			last[name] = &binding{name: name, entry: c.next.names[name], step: 1}
+		}
+	}
+	step := 1
+	for _, s := range statements {
+		names := declared(s)
+		if len(names) > 0 {
+			step++
+		}
+		for _, id := range names {
+			if obj := u.info.Defs[id]; obj != nil && id.Name != "_" {
+				b := &binding{name: id.Name, entry: c.variable(c.next.names[id.Name], obj.Type()), step: step}
+				if before := last[id.Name]; before != nil {
+					if b.entry = c.variable(before.entry, obj.Type()); b.storage == before.storage {
+						b.step = before.step
+					}
+				}
+				bindings[obj], last[id.Name] = b, b
+			}
+		}
+	}
+	for name, b := range last {
+		if e := c.next.names[name]; e != nil && e.kind != token.VAR && (c.shy || c.own[name]) {
+			continue // it gives way once the cell is compiled
+		}
+		if old := c.scope.names[name]; (old == nil || old.storage != b.storage) && !c.hides(name) {
+			c.changed[name] = true
+		}
+		c.next.names[name] = b.entry
+	}
+	for _, b := range bindings {
+		b.alias = b.name
+		if e := c.next.names[b.name]; e.storage != b.storage || c.hides(b.name) {
+			b.alias = fmt.Sprintf("%s%s%p", b.name, mark, b.storage)
+		}
+	}
+	return last
+}
+
+// assignments rewrites checked statements to use package variables, and to call
+// stepFunc after each declaration.
+func assignments(statements []ast.Stmt, info *types.Info, bindings map[types.Object]*binding) []ast.Stmt {
+	for node := range ast.Preorder(&ast.BlockStmt{List: statements}) {
+		if id, ok := node.(*ast.Ident); ok {
+			if b := bindings[info.ObjectOf(id)]; b != nil {
+				id.Name = b.alias
+			}
+		}
+	}
+	step := &ast.ExprStmt{X: &ast.CallExpr{Fun: ast.NewIdent(stepFunc)}}
+	out := []ast.Stmt{step}
+	for _, s := range statements {
+		names := declared(s)
+		if len(names) == 0 {
+			out = append(out, s)
+			continue
+		}
+		assign, ok := s.(*ast.AssignStmt)
+		if !ok {
+			spec := s.(*ast.DeclStmt).Decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec)
+			assign = &ast.AssignStmt{TokPos: spec.Pos(), Rhs: spec.Values}
+			for _, id := range names {
+				assign.Lhs = append(assign.Lhs, id)
+			}
+			if s = assign; len(spec.Values) == 0 {
+				zero := ast.NewIdent(mark + "zero")
+				assign.Rhs = slices.Repeat([]ast.Expr{ast.NewIdent(zero.Name)}, len(names))
+				decl := &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{zero}, Type: spec.Type}}}
+				s = &ast.BlockStmt{List: []ast.Stmt{&ast.DeclStmt{Decl: decl}, assign}}
+			}
+		}
+		assign.Tok = token.ASSIGN
+		out = append(out, s, step)
+	}
+	return out
+}
