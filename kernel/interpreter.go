@@ -1,6 +1,9 @@
 package kernel
 
-import "github.com/eigenpad/eigenpad/kernel/internal/language"
+import (
+	"github.com/eigenpad/eigenpad/kernel/internal/cell"
+	"github.com/eigenpad/eigenpad/kernel/internal/language"
+)
 
 // newInterpreter makes what runs the cells.
-var newInterpreter func() language.Interpreter
+func newInterpreter() language.Interpreter { return cell.New() }

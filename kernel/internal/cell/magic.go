@@ -1,0 +1,181 @@
+package cell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/token"
+	"maps"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/eigenpad/eigenpad/internal/frontend"
+	"github.com/eigenpad/eigenpad/kernel/internal/language"
+	"github.com/eigenpad/eigenpad/kernel/internal/symbols"
+	"github.com/eigenpad/eigenpad/linalg"
+)
+
+// magic is a command that starts with %. It has an action on its argument, or a
+// driver for the Go that follows it: on its line, or after %% in the whole cell.
+type magic struct {
+	name, argument, help string
+	action               func(s *Session, argument string) error
+	driver               driver
+}
+
+func magics() []magic {
+	return append([]magic{
+		{name: "help", help: "show this", action: (*Session).help},
+		{name: "who", help: "list what the notebook has declared", action: (*Session).who},
+		{name: "reset", help: "forget every declaration and stop every goroutine", action: func(s *Session, _ string) error { s.reset(); return nil }},
+		{name: "cd", argument: "[DIR]", help: "change the working directory", action: changeDirectory},
+		{name: "env", argument: "[NAME[=VALUE]]", help: "show or set environment variables", action: environment},
+		{name: "device", argument: "[NAME]", help: "show or set where new arrays go: auto, cpu, go, cuda, cuda:N", action: device},
+		{name: "go111module", argument: "on|off", help: "accepted from gophernotes notebooks; does nothing", action: func(*Session, string) error { return nil }},
+	}, measuring...)
+}
+
+func printf(format string, args ...any) { _, _ = fmt.Fprintf(frontend.Current().Stdout(), format, args...) }
+
+// magic runs the command in src.text[within].
+func (s *Session) magic(ctx context.Context, src *source, within span) (*frontend.Data, *language.Error) {
+	text := src.text[within.start:within.end]
+	if text[0] != '%' {
+		return nil, shell(ctx, text[1:])
+	}
+	word := strings.Fields(text)[0]
+	all := magics()
+	i := slices.IndexFunc(all, func(m magic) bool { return word == "%"+m.name || word == "%%"+m.name && m.driver != nil })
+	if i < 0 {
+		return nil, failure("error", word+" is not a magic; %help lists them")
+	}
+	m, argument := all[i], strings.TrimSpace(text[len(word):])
+	switch {
+	case m.driver != nil && argument == "":
+		return nil, failure("error", word+" needs code to run")
+	case m.driver != nil:
+		return s.execute(ctx, src, span{within.start + len(word), within.end}, m.driver)
+	case m.argument == "" && argument != "":
+		return nil, failure("error", word+" takes no argument")
+	}
+	if err := m.action(s, argument); err != nil {
+		return nil, failure("error", word+": "+err.Error())
+	}
+	return nil, nil
+}
+
+func table(rows [][]string) error {
+	w := tabwriter.NewWriter(frontend.Current().Stdout(), 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	return w.Flush()
+}
+
+func (s *Session) help(string) error {
+	printf("Cells are Go. Imports, declarations and statements mix, and the last expression is shown.\n\n")
+	var rows [][]string
+	for _, m := range magics() {
+		rows = append(rows, []string{"%" + m.name + " " + m.argument, m.help})
+	}
+	err := table(append(rows, []string{"!COMMAND, $COMMAND", "run a shell command"}))
+	printf("\nThese packages need no import: %s.\n", strings.Join(slices.Sorted(maps.Keys(symbols.Implicit())), ", "))
+	return err
+}
+
+func (s *Session) who(string) error {
+	var rows [][]string
+	for _, name := range slices.Sorted(maps.Keys(s.scope.names)) {
+		e := s.scope.names[name]
+		rows = append(rows, []string{e.kind.String(), name, s.summary(e)})
+	}
+	if len(rows) == 0 {
+		printf("Nothing is declared.\n")
+	}
+	return table(rows)
+}
+
+// summary gives an entry's type in one line.
+func (s *Session) summary(e *entry) string {
+	if e.kind == token.VAR || e.kind == token.CONST {
+		return typeString(e.typ)
+	}
+	return declaredType(e.node)
+}
+
+func unquoted(text string) string {
+	if n := len(text); n >= 2 && text[0] == text[n-1] && strings.Contains(`"'`, text[:1]) {
+		return text[1 : n-1]
+	}
+	return text
+}
+
+func changeDirectory(_ *Session, dir string) error {
+	if dir = unquoted(dir); dir == "" || dir == "~" || strings.HasPrefix(dir, "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return err
+		}
+		dir = home + strings.TrimPrefix(dir, "~")
+	}
+	return os.Chdir(dir)
+}
+
+func environment(_ *Session, argument string) error {
+	if argument == "" {
+		// Outputs get shared, and values include tokens.
+		var names []string
+		for _, pair := range os.Environ() {
+			name, _, _ := strings.Cut(pair, "=")
+			names = append(names, name)
+		}
+		printf("%s\n", strings.Join(slices.Sorted(slices.Values(names)), "\n"))
+		return nil
+	}
+	if at := strings.IndexAny(argument, "= "); at >= 0 {
+		return os.Setenv(argument[:at], unquoted(strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(argument[at:]), "="))))
+	}
+	value, ok := os.LookupEnv(argument)
+	if !ok {
+		return fmt.Errorf("%s is not set", argument)
+	}
+	printf("%s\n", value)
+	return nil
+}
+
+func device(_ *Session, name string) error {
+	if name != "" {
+		d, err := linalg.Open(unquoted(name))
+		if err != nil {
+			return err
+		}
+		linalg.SetDefaultDevice(d)
+	}
+	d, err := linalg.DefaultDevice()
+	if err == nil {
+		printf("%s: %s\n", d, d.Describe())
+	}
+	return err
+}
+
+func shell(ctx context.Context, line string) *language.Error {
+	interpreter := []string{"sh", "-c"}
+	if runtime.GOOS == "windows" {
+		interpreter = []string{"cmd", "/C"}
+	}
+	cmd := exec.CommandContext(ctx, interpreter[0], interpreter[1], strings.TrimSpace(line))
+	cmd.Stdout, cmd.Stderr = frontend.Current().Stdout(), frontend.Current().Stderr()
+	stopAsGroup(cmd)
+	switch err := cmd.Run(); {
+	case ctx.Err() != nil:
+		return failure("interrupted", "the command was stopped")
+	case errors.Is(err, exec.ErrWaitDelay):
+	case err != nil:
+		return failure("error", "the command failed: "+err.Error())
+	}
+	return nil
+}
