@@ -39,7 +39,9 @@ func magics() []magic {
 	}, measuring...)
 }
 
-func printf(format string, args ...any) { _, _ = fmt.Fprintf(frontend.Current().Stdout(), format, args...) }
+func printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(frontend.Current().Stdout(), format, args...)
+}
 
 // magic runs the command in src.text[within].
 func (s *Session) magic(ctx context.Context, src *source, within span) (*frontend.Data, *language.Error) {

@@ -29,7 +29,7 @@ type Session struct {
 	scope      scope
 	world      *lower.World
 	identities map[string]int // of types, by fingerprint
-	origins    sync.Map // *token.File to origin; a failing goroutine reads it
+	origins    sync.Map       // *token.File to origin; a failing goroutine reads it
 }
 
 var _ language.Interpreter = (*Session)(nil)

@@ -76,6 +76,7 @@ func pointerBody(elem *header) *header {
 		header
 		elem *header
 	}{*headerOf(reflect.TypeFor[*byte]()), elem}
+	keep(p) // also moves it to the heap, which reflect.TypeOf takes for granted
 	return &p.header
 }
 

@@ -205,7 +205,7 @@ func (w *writer) constant(s *stub, c *types.Const) string {
 	case b.Info()&types.IsFloat != 0 && !strings.Contains(value, "p"):
 		numerator, denominator, isFraction := strings.Cut(value, "/")
 		if value = numerator + ".0"; isFraction {
-			value += " / " + denominator
+			value += " / " + denominator + ".0"
 		}
 	}
 	if b.Info()&types.IsUntyped != 0 {
