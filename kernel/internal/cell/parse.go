@@ -90,9 +90,9 @@ func (s *Session) parse(src *source, within span, ordered bool) (*parsed, []prob
 		}
 	}
 	if file := s.parseFile(src, "package main;func _(){", string(inner)+"\n}", &problems); len(file.Decls) > 0 {
-		p.statements = file.Decls[0].(*ast.FuncDecl).Body.List
-		if len(file.Decls) > 1 && len(problems) == 0 {
-			problems = append(problems, s.problemAt(file.Decls[0].End()-1, "unexpected }"))
+		body := file.Decls[0].(*ast.FuncDecl).Body
+		if p.statements = body.List; body.Rbrace.IsValid() && body.Rbrace < file.FileEnd-1 {
+			problems = append(problems, s.problemAt(body.Rbrace, "unexpected }"))
 		}
 	}
 	slices.SortStableFunc(problems, func(a, b problem) int { return a.at.offset - b.at.offset })

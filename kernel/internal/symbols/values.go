@@ -23,8 +23,10 @@ import (
 	encoding_xml_ "encoding/xml"
 	errors_ "errors"
 	fmt_ "fmt"
+	cuda_ "github.com/eigenpad/eigenpad/cuda"
 	display_ "github.com/eigenpad/eigenpad/display"
 	linalg_ "github.com/eigenpad/eigenpad/linalg"
+	linalg_bench_ "github.com/eigenpad/eigenpad/linalg/bench"
 	linalg_blas_ "github.com/eigenpad/eigenpad/linalg/blas"
 	linalg_lapack_ "github.com/eigenpad/eigenpad/linalg/lapack"
 	gonum_floats_ "gonum.org/v1/gonum/floats"
@@ -455,10 +457,69 @@ var tables = map[string]func() map[string]any{
 			"Stringer":     typeOf{(*fmt_.Stringer)(nil)},
 		}
 	},
+	"github.com/eigenpad/eigenpad/cuda": func() map[string]any {
+		return map[string]any{
+			"Card":    typeOf{(*cuda_.Card)(nil)},
+			"Compile": cuda_.Compile,
+			"Cover":   cuda_.Cover,
+			"Devices": cuda_.Devices,
+			"Grid":    typeOf{(*cuda_.Grid)(nil)},
+			"Kernel":  typeOf{(*cuda_.Kernel)(nil)},
+			"Memory":  cuda_.Memory,
+			"Trim":    cuda_.Trim,
+			"Usage":   typeOf{(*cuda_.Usage)(nil)},
+		}
+	},
 	"github.com/eigenpad/eigenpad/display": func() map[string]any {
 		return map[string]any{
-			"Auto":  display_.Auto,
-			"Group": display_.Group,
+			"Any":            display_.Any,
+			"Auto":           display_.Auto,
+			"Check":          display_.Check,
+			"Clear":          display_.Clear,
+			"Data":           typeOf{(*display_.Data)(nil)},
+			"Display":        display_.Display,
+			"Equation":       display_.Equation,
+			"Figure":         typeOf{(*display_.Figure)(nil)},
+			"File":           display_.File,
+			"Group":          display_.Group,
+			"HTML":           display_.HTML,
+			"HTMLer":         typeOf{(*display_.HTMLer)(nil)},
+			"Heatmap":        display_.Heatmap,
+			"Histogram":      display_.Histogram,
+			"Image":          display_.Image,
+			"JPEG":           display_.JPEG,
+			"JPEGer":         typeOf{(*display_.JPEGer)(nil)},
+			"JSON":           display_.JSON,
+			"JSONer":         typeOf{(*display_.JSONer)(nil)},
+			"JavaScript":     display_.JavaScript,
+			"JavaScripter":   typeOf{(*display_.JavaScripter)(nil)},
+			"Latex":          display_.Latex,
+			"Latexer":        typeOf{(*display_.Latexer)(nil)},
+			"Line":           display_.Line,
+			"MIME":           display_.MIME,
+			"MIMEMap":        typeOf{(*display_.MIMEMap)(nil)},
+			"MakeData":       display_.MakeData,
+			"MakeData3":      display_.MakeData3,
+			"Markdown":       display_.Markdown,
+			"Markdowner":     typeOf{(*display_.Markdowner)(nil)},
+			"Math":           display_.Math,
+			"PDF":            display_.PDF,
+			"PDFer":          typeOf{(*display_.PDFer)(nil)},
+			"PNG":            display_.PNG,
+			"PNGer":          typeOf{(*display_.PNGer)(nil)},
+			"Plane":          display_.Plane,
+			"Renderer":       typeOf{(*display_.Renderer)(nil)},
+			"Row":            display_.Row,
+			"SVG":            display_.SVG,
+			"SVGer":          typeOf{(*display_.SVGer)(nil)},
+			"Scatter":        display_.Scatter,
+			"SetDigits":      display_.SetDigits,
+			"Show":           display_.Show,
+			"SimpleRenderer": typeOf{(*display_.SimpleRenderer)(nil)},
+			"Spectrum":       display_.Spectrum,
+			"Spy":            display_.Spy,
+			"Stem":           display_.Stem,
+			"Table":          display_.Table,
 		}
 	},
 	"github.com/eigenpad/eigenpad/linalg": func() map[string]any {
@@ -556,6 +617,28 @@ var tables = map[string]func() map[string]any{
 			"Vector":                 linalg_.Vector,
 			"Where":                  linalg_.Where,
 			"Zeros":                  linalg_.Zeros,
+		}
+	},
+	"github.com/eigenpad/eigenpad/linalg/bench": func() map[string]any {
+		return map[string]any{
+			"Add":        &linalg_bench_.Add,
+			"Ceiling":    typeOf{(*linalg_bench_.Ceiling)(nil)},
+			"Chart":      typeOf{(*linalg_bench_.Chart)(nil)},
+			"Cholesky":   &linalg_bench_.Cholesky,
+			"Eigh":       &linalg_bench_.Eigh,
+			"Inv":        &linalg_bench_.Inv,
+			"Join":       linalg_bench_.Join,
+			"MatMul":     &linalg_bench_.MatMul,
+			"MatMulHalf": &linalg_bench_.MatMulHalf,
+			"MatMulTF32": &linalg_bench_.MatMulTF32,
+			"Op":         typeOf{(*linalg_bench_.Op)(nil)},
+			"Plan":       typeOf{(*linalg_bench_.Plan)(nil)},
+			"Point":      typeOf{(*linalg_bench_.Point)(nil)},
+			"QR":         &linalg_bench_.QR,
+			"Result":     typeOf{(*linalg_bench_.Result)(nil)},
+			"SVD":        &linalg_bench_.SVD,
+			"Solve":      &linalg_bench_.Solve,
+			"Sweep":      linalg_bench_.Sweep,
 		}
 	},
 	"github.com/eigenpad/eigenpad/linalg/blas": func() map[string]any {
