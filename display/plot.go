@@ -60,6 +60,11 @@ func columns(op string, it item) (list []sample) {
 }
 
 func chart(op string, kind figure.Kind, series []any) *Figure {
+	if len(series) == 1 {
+		if ready, ok := series[0].(*figure.Figure); ok { // which only this module's packages can make
+			return &Figure{*ready}
+		}
+	}
 	var f figure.Figure
 	var x []float64
 	list := items(op, series)

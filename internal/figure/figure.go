@@ -59,15 +59,16 @@ const (
 
 // Mark is a set of points, drawn in one way.
 type Mark struct {
-	Kind  Kind
-	X, Y  []float64
-	Text  []string
-	Label string // in the legend
-	Style int    // the number of a series, or Ink, Grey or Pale
-	Shade uint8  // if not zero, the colour is this place in the sequential map
-	Solid bool   // no dashes, whatever the series
-	Guide bool   // not data: points that cannot be drawn are not reported
-	Loose bool   // does not widen the axes
+	Kind   Kind
+	X, Y   []float64
+	Text   []string
+	Label  string // in the legend
+	Style  int    // the number of a series, or Ink, Grey or Pale
+	Shade  uint8  // if not zero, the colour is this place in the sequential map
+	Solid  bool   // no dashes, whatever the series
+	Dashed bool   // dashes, whatever the series
+	Guide  bool   // not data: points that cannot be drawn are not reported
+	Loose  bool   // does not widen the axes
 }
 
 // Finite reports whether x is neither NaN nor infinite.

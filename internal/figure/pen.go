@@ -53,6 +53,8 @@ func (m *Mark) line() draw.LineStyle {
 		style.Width, style.Dashes = 1.2, dashes[1]
 	case m.Style < 0 || m.Kind == Area:
 		style.Width = 1.2
+	case m.Dashed:
+		style.Dashes = dashes[1]
 	case m.Kind == Line && !m.Solid && m.Shade == 0:
 		style.Dashes = dashes[m.Style%len(dashes)]
 	}

@@ -2,11 +2,12 @@ package measure
 
 import (
 	"fmt"
-	"html"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/eigenpad/eigenpad/internal/typeset"
 )
 
 // Table is rows of text under a header.
@@ -52,11 +53,11 @@ func (t Table) HTML() string {
 			if i < t.Words {
 				align = "left"
 			}
-			fmt.Fprintf(&b, `<%s style="text-align:%s;white-space:nowrap">%s</%[1]s>`, tag, align, html.EscapeString(cell))
+			fmt.Fprintf(&b, `<%s style="text-align:%s;white-space:nowrap">%s</%[1]s>`, tag, align, typeset.HTML(cell))
 		}
 		b.WriteString("</tr>")
 	}
-	b.WriteString(`<div class="tex2jax_ignore mathjax_ignore"><table><thead>`)
+	b.WriteString("<table><thead>")
 	line("th", t.Header)
 	b.WriteString("</thead><tbody>")
 	for _, row := range t.Rows {
@@ -64,9 +65,9 @@ func (t Table) HTML() string {
 	}
 	b.WriteString("</tbody></table>")
 	for _, note := range t.Notes {
-		fmt.Fprintf(&b, "<div><small>%s</small></div>", html.EscapeString(note))
+		b.WriteString(typeset.Caption(note))
 	}
-	return b.String() + "</div>"
+	return b.String()
 }
 
 func (p Profile) table() Table {

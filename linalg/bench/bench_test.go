@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/eigenpad/eigenpad/display"
 	"github.com/eigenpad/eigenpad/internal/frontend"
 	"github.com/eigenpad/eigenpad/internal/measure"
 	"github.com/eigenpad/eigenpad/linalg"
@@ -156,19 +157,19 @@ func invented() *Result {
 func TestCharts(t *testing.T) {
 	r := invented()
 	one := &Result{Points: r.Points[:1]}
-	for chart, texts := range map[*Chart][]string{
-		r.Time():           {"Time: =a&lt;b, float64", ">far<", ">1 ms<"},
+	for chart, texts := range map[*display.Figure][]string{
+		r.Time():           {"Time: =a&lt;b, float64", ">far<"},
 		r.Rate():           {"GFLOP/s", ">near<"},
 		r.Crossover():      {"times faster than near", "far: ahead from n = 128", "far with transfer: ahead from n = 256"},
 		r.Transfer():       {"far compute", "far transfer"},
-		r.Roofline():       {"far float64 roof: 500 GB/s, 2000 GFLOP/s", "flops per byte"},
+		r.Roofline():       {"far float64 roof", "flops per byte"},
 		one.Time():         {">near<"},
 		one.Crossover():    {"needs two devices"},
 		one.Transfer():     {"not transferred"},
 		one.Roofline():     {"needs ceilings"},
 		new(Result).Time(): {"no points"},
 	} {
-		svg := chart.SVG()
+		svg := chart.Render().Data[display.MIMETypeSVG].(string)
 		if err := xml.Unmarshal([]byte(svg), new(struct{})); err != nil || strings.Contains(svg, "NaN") {
 			t.Errorf("%v: %v", chart, err)
 		}
@@ -178,7 +179,8 @@ func TestCharts(t *testing.T) {
 			}
 		}
 	}
-	if page := r.HTML(); strings.Count(page, "<img ") != 5 || strings.Contains(page, "a<b") || strings.Count(one.HTML(), "<img ") != 2 {
+	html := func(r *Result) string { return r.Render().Data[display.MIMETypeHTML].(string) }
+	if page := html(r); strings.Count(page, "<img ") != 5 || strings.Contains(page, "a<b") || strings.Count(html(one), "<img ") != 2 {
 		t.Errorf("got %.300s", page)
 	}
 }

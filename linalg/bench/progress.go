@@ -3,9 +3,9 @@ package bench
 import (
 	"crypto/rand"
 	"fmt"
-	"html"
 
 	"github.com/eigenpad/eigenpad/internal/frontend"
+	"github.com/eigenpad/eigenpad/internal/typeset"
 )
 
 // progress is a bar in the notebook. It has no plain text, so a terminal shows nothing.
@@ -25,7 +25,7 @@ func (p *progress) data(markup string) frontend.Data {
 }
 
 func (p *progress) begin(step string) {
-	_ = frontend.Current().Update(p.data(fmt.Sprintf(`<progress value="%d" max="%d"></progress> %s`, p.done, p.total, html.EscapeString(step))))
+	_ = frontend.Current().Update(p.data(fmt.Sprintf(`<progress value="%d" max="%d"></progress> %s`, p.done, p.total, typeset.HTML(step))))
 	p.done++
 }
 

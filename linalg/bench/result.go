@@ -2,11 +2,9 @@ package bench
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
-	"html"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,8 +13,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eigenpad/eigenpad/display"
 	"github.com/eigenpad/eigenpad/internal/atomicfile"
+	"github.com/eigenpad/eigenpad/internal/figure"
 	"github.com/eigenpad/eigenpad/internal/measure"
+	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/internal/version"
 )
 
@@ -128,16 +129,15 @@ func number(x float64) string {
 // String is a table of the points, and the hardware.
 func (r *Result) String() string { return r.table().String() }
 
-// HTML is every chart that has something to show, and the table.
-func (r *Result) HTML() string {
-	var b strings.Builder
-	for _, c := range []*Chart{r.Time(), r.Rate(), r.Crossover(), r.Transfer(), r.Roofline()} {
-		if len(c.lines) > 0 {
-			fmt.Fprintf(&b, `<img alt="%s" style="max-width:100%%;vertical-align:top" src="data:image/svg+xml;base64,%s"> `,
-				html.EscapeString(c.title), base64.StdEncoding.EncodeToString([]byte(c.SVG())))
+// Render returns every chart that has something to show, and the table.
+func (r *Result) Render() display.Data {
+	var charts []string
+	for _, f := range []*figure.Figure{r.time(), r.rate(), r.crossover(), r.transfer(), r.roofline()} {
+		if f.Marks != nil {
+			charts = append(charts, f.HTML())
 		}
 	}
-	return "<div>" + b.String() + "</div>" + r.table().HTML()
+	return display.MakeData3(display.MIMETypeHTML, r.String(), typeset.Row("top", charts...)+r.table().HTML())
 }
 
 // Save writes a .json file of the whole result, or a .csv file with a row for
