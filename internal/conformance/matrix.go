@@ -189,7 +189,7 @@ func (s *suite) triangular(n int) matrix {
 
 // The orders straddle the sizes at which backends change algorithm.
 var (
-	orders     = []int{1, 2, 3, 8, 9, 33, 70}
+	orders     = []int{1, 2, 3, 8, 13, 33, 70}
 	rectangles = [][2]int{{1, 1}, {1, 4}, {5, 1}, {3, 3}, {8, 5}, {5, 9}, {33, 33}, {70, 35}, {20, 67}}
 	parts      = []linalg.Flag{linalg.Lower, linalg.Upper}
 )

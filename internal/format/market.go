@@ -200,7 +200,7 @@ func (m *market) store(i, j int, words []string) error {
 	}
 	mirrored := m.symmetry != "general" && i != j
 	switch {
-	case i == j && mirror != z && !cmplx.IsNaN(z):
+	case i == j && (m.symmetry == "skew-symmetric" && z != 0 || m.symmetry == "hermitian" && imag(z) != 0):
 		return fmt.Errorf("a %s matrix cannot have %s on its diagonal", m.symmetry, strings.Join(words, " "))
 	case mirrored && m.side == cmp.Compare(j, i):
 		return fmt.Errorf("a %s file gives one triangle, and this has entries in both; call it general", m.symmetry)

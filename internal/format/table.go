@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // Dialect holds what the caller knows about a table. Zero values are worked out.
@@ -24,11 +23,8 @@ const Delimiters = ";|\t, "
 
 var (
 	// A spreadsheet's #N/A or #DIV/0! is a broken value, not a comment.
-	brokenCell = regexp.MustCompile(`^#(N/?[AVD]\b|[A-Z][A-Z/0]*[!?]|#+[,;\t])`)
-	// suspect matches a field that is more likely a damaged value than a name.
-	suspect      = regexp.MustCompile(`(?i)^([-+−(<>~$€£'=]*[.,]?\d.*|n/?a|null|none|true|false|[-–—?]+|#.*[!?]|#n/a)$`)
+	brokenCell   = regexp.MustCompile(`^#(N/?[AVD]\b|[A-Z][A-Z/0]*[!?]|#+[,;\t])`)
 	excelDeclare = regexp.MustCompile(`^"?sep=(.)"?$`)
-	zeroLed      = regexp.MustCompile(`^0\d+$`)
 )
 
 // table is a table of text being read.
@@ -41,6 +37,7 @@ type table struct {
 	firstLine     int
 	indent, width int // empty columns before the data, and columns of data
 	rows          int
+	labelled      bool // the first column holds row labels
 	// pairs is set while every row could be one number with a decimal comma.
 	pairs   bool
 	zeroLed sighting
@@ -76,10 +73,11 @@ func readTable(text *lines, dialect Dialect) (Array, error) {
 	return t.values.array(t.rows, t.width), nil
 }
 
-// uncomment removes a comment: a line that starts with #, % or //, or a # after a blank.
+// uncomment removes a comment: a line that starts with #, %, // or a
+// Markdown fence, or a # after a blank.
 func uncomment(line string) string {
 	trimmed := strings.TrimLeft(line, " \t")
-	if strings.HasPrefix(trimmed, "%") || strings.HasPrefix(trimmed, "//") {
+	if strings.HasPrefix(trimmed, "%") || strings.HasPrefix(trimmed, "//") || strings.HasPrefix(trimmed, "```") {
 		return ""
 	}
 	i := strings.IndexByte(line, '#')
@@ -137,20 +135,32 @@ func (t *table) start(line string, forced bool) bool {
 		return false
 	}
 	delimiter, numeric := t.guess(line)
+	if d, ok := t.labelsRows(line); ok {
+		delimiter, numeric, t.labelled = d, true, true
+	}
 	if !numeric && !forced {
 		const remembered = 100
 		t.heading = append(t.heading[:min(len(t.heading), remembered)], sighting{line, t.number})
 		return false
 	}
 	t.delimiter, t.firstLine = delimiter, t.number
-	fields := split(line, delimiter)
+	fields := t.fields(line)
 	t.indent = max(slices.IndexFunc(fields, func(field string) bool { return field != "" }), 0)
 	t.width = len(fields) - t.indent
 	return true
 }
 
-func (t *table) addRow(line string) error {
+// fields splits a row of data, and blanks its label.
+func (t *table) fields(line string) []string {
 	fields := split(line, t.delimiter)
+	if t.labelled && len(fields) > 0 {
+		fields[0] = ""
+	}
+	return fields
+}
+
+func (t *table) addRow(line string) error {
+	fields := t.fields(line)
 	for column, field := range fields {
 		if column < t.indent && field == "" {
 			continue
@@ -174,54 +184,11 @@ func (t *table) addRow(line string) error {
 		return atLine(t.number, "it has %d values and line %d has %d; write NaN for a missing value, or pass linalg.SkipRows over a heading",
 			max(n, 0), t.firstLine, t.width)
 	}
-	t.pairs = t.pairs && t.delimiter == ',' && len(fields) == 2 && t.indent == 0 &&
-		!strings.ContainsAny(strings.TrimSpace(line), `. "`) && !strings.HasPrefix(fields[1], "-")
-	if t.pairs && t.zeroLed.line == 0 && zeroLed.MatchString(fields[1]) {
-		t.zeroLed = sighting{line, t.number}
-	}
-	t.rows++
-	return nil
-}
-
-// checkHeading fails if a line that was skipped as a title or header looks like
-// a row of data with a fault in it.
-func (t *table) checkHeading() error {
-	for _, h := range t.heading {
-		delimiter, _ := t.guess(h.field)
-		fields := split(h.field, delimiter)
-		fields = slices.DeleteFunc(fields, func(field string) bool { return field == "" })
-		bad := slices.IndexFunc(fields, func(field string) bool { return !isNumber(field) })
-		if bad < 0 {
-			continue
-		}
-		numeric, suspects := 0, 0
-		for _, field := range fields {
-			if isNumber(field) {
-				numeric++
-			} else if suspect.MatchString(field) && utf8.RuneCountInString(field) < 25 {
-				suspects++
-			}
-		}
-		fullWidth := len(fields) == t.width || t.rows == 0
-		if fullWidth && (numeric > 0 || suspects == len(fields)) || 2*numeric > len(fields) {
-			return atLine(h.line, "%.40q is not a number; if the line is a heading, pass linalg.SkipRows(%d)", fields[bad], max(t.firstLine-1, h.line))
-		}
+	t.notePair(line, fields)
+	if t.rows++; t.rows == 1 {
+		return t.checkNamedColumns(line)
 	}
 	return nil
-}
-
-// checkPairs fails if two columns of integers show signs of being one column
-// with decimal commas: a zero after the comma, or a header of one word.
-func (t *table) checkPairs() error {
-	doubt := t.zeroLed
-	if n := len(t.heading); n > 0 && doubt.line == 0 && t.heading[n-1].line == t.firstLine-1 && !strings.Contains(t.heading[n-1].field, ",") {
-		doubt = t.heading[n-1]
-	}
-	if !t.pairs || t.rows == 0 || doubt.line == 0 {
-		return nil
-	}
-	return atLine(doubt.line, "%.40q leaves it ambiguous whether the commas part two columns or mark decimals; "+
-		"pass linalg.Delimiter(',') or linalg.DecimalComma", doubt.field)
 }
 
 func tableWriter(delimiter byte) func(*bufio.Writer, Array) error {

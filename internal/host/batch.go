@@ -11,29 +11,29 @@ import (
 	"github.com/eigenpad/eigenpad/internal/host/portable"
 )
 
-// threadedSize is the order above which OpenBLAS spreads one matrix over the
-// cores. Up to it, we spread the batch.
-const threadedSize = 64
-
-// matrixOps gives, for each operation on matrices, the largest dimension at
-// which plain Go beats a call into OpenBLAS, and what a positive info means.
+// matrixOps tells, for each operation on matrices, who does the work, and what a
+// positive info means. Plain Go beats a call into OpenBLAS up to dimension tiny.
+// A batch is spread over the cores up to dimension spread, beyond which OpenBLAS
+// spreads each matrix. Its syevd does so at any size, and two at once would
+// fight over its threads, so a spread batch of those stays in Go.
 var matrixOps = [backend.NumOps]struct {
-	tiny    int
-	failure error
+	tiny, spread int
+	spreadInGo   bool
+	failure      error
 }{
-	backend.OpGemm:  {tiny: 5},
-	backend.OpTrsm:  {tiny: 8},
-	backend.OpGetrf: {8, backend.ErrSingular},
-	backend.OpGetrs: {tiny: 8},
-	backend.OpPotrf: {8, backend.ErrNotPositive},
-	backend.OpSytrf: {8, backend.ErrSingular},
-	backend.OpSytrs: {tiny: 8},
-	backend.OpGeqrf: {tiny: 8},
-	backend.OpOrgqr: {tiny: 8},
-	backend.OpOrmqr: {tiny: 8},
-	backend.OpEigh:  {8, backend.ErrNoConvergence},
-	backend.OpSVD:   {0, backend.ErrNoConvergence},
-	backend.OpEig:   {0, backend.ErrNoConvergence},
+	backend.OpGemm:  {tiny: 4, spread: 64},
+	backend.OpTrsm:  {tiny: 8, spread: 31},
+	backend.OpGetrf: {tiny: 8, spread: 64, failure: backend.ErrSingular},
+	backend.OpGetrs: {tiny: 8, spread: 64},
+	backend.OpPotrf: {tiny: 8, spread: 63, failure: backend.ErrNotPositive},
+	backend.OpSytrf: {tiny: 8, spread: 64, failure: backend.ErrSingular},
+	backend.OpSytrs: {tiny: 8, spread: 64},
+	backend.OpGeqrf: {tiny: 12, spread: 64},
+	backend.OpOrgqr: {tiny: 12, spread: 64},
+	backend.OpOrmqr: {tiny: 12, spread: 64},
+	backend.OpEigh:  {tiny: 12, spread: 32, spreadInGo: true, failure: backend.ErrNoConvergence},
+	backend.OpSVD:   {tiny: 8, spread: 48, failure: backend.ErrNoConvergence},
+	backend.OpEig:   {spread: 64, failure: backend.ErrNoConvergence},
 }
 
 // batcher runs the operations on matrices for one dtype.
@@ -72,8 +72,9 @@ func (b *batcher[T]) run(c *backend.Call) error {
 	if c.Op >= backend.OpEigh {
 		cost *= 10
 	}
-	native := b.lib != nil && size > matrixOps[c.Op].tiny && !c.Jacobi
-	if dense.Serial(batch, cost) || native && size > threadedSize {
+	plan := &matrixOps[c.Op]
+	native := b.lib != nil && size > plan.tiny && !c.Jacobi
+	if dense.Serial(batch, cost) || native && size > plan.spread {
 		if failure := b.runRange(c, native, 0, batch); failure != nil {
 			return failure
 		}
@@ -84,7 +85,7 @@ func (b *batcher[T]) run(c *backend.Call) error {
 		first *backend.Error
 	)
 	dense.Parallel(batch, cost, func(lo, hi int) {
-		failure := b.runRange(c, native, lo, hi)
+		failure := b.runRange(c, native && !plan.spreadInGo, lo, hi)
 		lock.Lock()
 		defer lock.Unlock()
 		if failure != nil && (first == nil || failure.Batch < first.Batch) {
@@ -103,6 +104,10 @@ func (b *batcher[T]) runRange(c *backend.Call, native bool, lo, hi int) (failure
 	if native {
 		routines = w.native
 	}
+	if c.Op == backend.OpGemm {
+		multiply(routines, c, lo, hi)
+		lo = hi
+	}
 	for i := lo; i < hi && failure == nil; i++ {
 		switch info := w.runOne(routines, c, i); {
 		case info < 0:
@@ -117,10 +122,6 @@ func (b *batcher[T]) runRange(c *backend.Call, native bool, lo, hi int) (failure
 
 // runOne does the work of c for matrix i, and returns LAPACK's info.
 func (w *worker[T]) runOne(r dense.Routines[T], c *backend.Call, i int) (info int) {
-	if c.Op == backend.OpGemm {
-		multiply(r, c, i)
-		return 0
-	}
 	a := matrix[T](&c.Out[0], i)
 	form := dense.Triangle{Upper: c.Part == backend.Upper, Adjoint: c.Adjoint, Unit: c.Unit}
 	switch c.Op {
@@ -152,15 +153,20 @@ func (w *worker[T]) runOne(r dense.Routines[T], c *backend.Call, i int) (info in
 	return info
 }
 
-func multiply[T dense.Field](r dense.Routines[T], c *backend.Call, i int) {
-	a, _ := factor[T](&c.In[0], i)
-	b, _ := factor[T](&c.In[1], i)
-	out, rowMajor := factor[T](&c.Out[0], i)
+func multiply[T dense.Field](r dense.Routines[T], c *backend.Call, lo, hi int) {
+	left, right, result := &c.In[0], &c.In[1], &c.Out[0]
+	a, _ := factor[T](left)
+	b, _ := factor[T](right)
+	out, rowMajor := factor[T](result)
 	if rowMajor {
-		a, b, out = b.Transposed(), a.Transposed(), out.Transposed()
+		left, right, a, b, out = right, left, b.Transposed(), a.Transposed(), out.Transposed()
 	}
-	r.Gemm(dense.Narrow[T](c.Alpha), a, b, dense.Narrow[T](c.Beta),
-		dense.Matrix[T]{Data: out.Data, Rows: out.Rows, Cols: out.Cols, Ld: out.ColStep})
+	alpha, beta := dense.Narrow[T](c.Alpha), dense.Narrow[T](c.Beta)
+	allA, allB := a.Data, b.Data
+	for i := lo; i < hi; i++ {
+		a.Data, b.Data = allA[i*left.Strides[0]:], allB[i*right.Strides[0]:]
+		r.Gemm(alpha, a, b, beta, dense.Matrix[T]{Data: out.Data[i*result.Strides[0]:], Rows: out.Rows, Cols: out.Cols, Ld: out.ColStep})
+	}
 }
 
 func (w *worker[T]) realSpectrum(r dense.Routines[T], c *backend.Call, a dense.Matrix[T], i int) (info int) {
@@ -212,9 +218,10 @@ func list[E any](v *backend.View, i int) []E {
 	return elements[E](v)[v.Offset+i*v.Shape[1]:][:v.Shape[1]]
 }
 
-func factor[T dense.Field](v *backend.View, i int) (f dense.Factor[T], rowMajor bool) {
+// factor returns the first matrix of a view that has a layout.
+func factor[T dense.Field](v *backend.View) (f dense.Factor[T], rowMajor bool) {
 	ld, rowMajor, _ := v.Layout()
-	f = dense.Factor[T]{Data: elements[T](v)[v.Offset+i*v.Strides[0]:], Rows: v.Shape[1], Cols: v.Shape[2], RowStep: 1, ColStep: ld}
+	f = dense.Factor[T]{Data: elements[T](v)[v.Offset:], Rows: v.Shape[1], Cols: v.Shape[2], RowStep: 1, ColStep: ld}
 	if rowMajor {
 		f.RowStep, f.ColStep = ld, 1
 	}

@@ -136,7 +136,7 @@ var realFunctions = map[backend.Fn]func(float64) float64{
 	backend.Log: log, backend.Log1p: math.Log1p, backend.Log2: log2, backend.Log10: log10,
 	backend.Sin: math.Sin, backend.Cos: math.Cos, backend.Tan: math.Tan,
 	backend.Asin: asin, backend.Acos: acos, backend.Atan: math.Atan,
-	backend.Sinh: math.Sinh, backend.Cosh: math.Cosh, backend.Tanh: math.Tanh, backend.Asinh: math.Asinh,
+	backend.Sinh: sinh, backend.Cosh: cosh, backend.Tanh: math.Tanh, backend.Asinh: math.Asinh,
 	backend.Floor: math.Floor, backend.Ceil: math.Ceil, backend.Round: math.RoundToEven,
 }
 

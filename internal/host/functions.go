@@ -35,6 +35,21 @@ func exp(x float64) float64 {
 	return math.Exp(x)
 }
 
+// sinh and cosh reach it too.
+func sinh(x float64) float64 {
+	if math.Abs(x) > 700 {
+		return math.Copysign(cosh(x), x)
+	}
+	return math.Sinh(x)
+}
+
+func cosh(x float64) float64 {
+	if math.Abs(x) > 700 {
+		return exp(math.Abs(x)-1) * (math.E / 2)
+	}
+	return math.Cosh(x)
+}
+
 // log is right for denormals, which the amd64 routine misreads.
 func log(x float64) float64 {
 	if x > 0 && x < 0x1p-1022 {

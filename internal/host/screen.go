@@ -46,11 +46,12 @@ func countNonFinite[T dense.Field](data []T, l lines) error {
 
 func hermitian[T dense.Field](data []T, start, n, down, across int, tol float64) bool {
 	const tile = 32 // keeps the transposed reads in cache
+	isComplex := dense.IsComplex[T]()
 	for top := 0; top < n; top += tile {
 		for j := range min(top+tile, n) {
 			for i := max(top, j); i < min(top+tile, n); i++ {
 				x, y := data[start+i*down+j*across], data[start+j*down+i*across]
-				if dense.IsComplex[T]() {
+				if isComplex {
 					y = dense.Conj(y)
 				}
 				if x == y {
