@@ -3,6 +3,7 @@ package linalg
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 	"strings"
@@ -97,6 +98,8 @@ func TestMisuseIsAnErrorThatNamesItsCause(t *testing.T) {
 		{ErrDType, "ComplexAt", func() { z.At(0, 0) }},
 		{ErrDType, "int64 cannot hold float64", func() { a.As(Int64).Set(0.5, 0, 0) }},
 		{ErrDType, "not a whole number", func() { From(0.5).Int() }},
+		{ErrDType, "not exactly an integer", func() { Parse("9007199254740993", Int64) }},
+		{fs.ErrNotExist, "linalg.Load: absent.npy", func() { Must(Load("absent.npy")) }},
 		{ErrArgument, "Thin does not apply", func() { Eigh(a, Thin) }},
 		{ErrArgument, "Lower and Upper exclude", func() { Eigh(a, Upper, Lower) }},
 		{ErrArgument, "need Jacobi", func() { Eigh(a, Sweeps(3)) }},

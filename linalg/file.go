@@ -2,9 +2,11 @@ package linalg
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/format"
 	"github.com/eigenpad/eigenpad/internal/tensor"
 )
@@ -27,11 +29,21 @@ func Parse(text string, opts ...Option) *Array {
 }
 
 func (o *options) adopt(a format.Array) *Array {
-	if !a.Fortran {
-		return o.place(tensor.FromBytes(o.where(), a.DType, a.Bytes, a.Shape...))
+	if a.Fortran {
+		slices.Reverse(a.Shape)
 	}
-	slices.Reverse(a.Shape)
-	return o.place(tensor.FromBytes(o.where(), a.DType, a.Bytes, a.Shape...).Reversed())
+	t := tensor.FromBytes(o.where(), a.DType, a.Bytes, a.Shape...)
+	if a.Fortran {
+		t = t.Reversed()
+	}
+	if o.has(keyDType) && o.dtype == backend.Int64 && a.DType == backend.Float64 {
+		for _, x := range t.Floats() {
+			if x != math.Trunc(x) || math.Abs(x) >= 1<<53 {
+				tensor.Fail(ErrDType, "%v was read as float64, and is not exactly an integer", x)
+			}
+		}
+	}
+	return o.place(t)
 }
 
 func (a *Array) stored() format.Array {

@@ -30,16 +30,14 @@ func NewRandom(seed int, opts ...Option) *Random {
 }
 
 func (r *Random) dtype() backend.DType {
-	if r == nil {
-		tensor.Fail(ErrArgument, "the source is nil")
-	}
 	return or(&r.options, keyDType, r.options.dtype, backend.Float64)
 }
 
 func (r *Random) draw(shape []int, normal bool) *tensor.Tensor {
 	d := tensor.Field(r.dtype())
-	n := uint64(tensor.Count(shape) * d.Size() / d.Real().Size())
-	t := tensor.Random(r.options.where(), d, shape, r.seed, r.counter.Add(n)-n, normal)
+	t := tensor.Empty(r.options.where(), d, shape)
+	n := uint64(t.Len() * d.Size() / d.Real().Size())
+	t.Randomise(r.seed, r.counter.Add(n)-n, normal)
 	if normal && d.IsComplex() {
 		t.Update(backend.Mul, t, tensor.Scalar(math.Sqrt(0.5)))
 	}

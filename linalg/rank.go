@@ -1,17 +1,33 @@
 package linalg
 
 import (
+	"math"
+
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/factor"
 	"github.com/eigenpad/eigenpad/internal/tensor"
 )
 
-// significant tells which singular values s of the matrices t count.
+// significant tells which singular values s of the matrices t count towards the rank.
 func significant(t, s *tensor.Tensor, opts []Option) *tensor.Tensor {
+	return above(float64(max(t.Dim(-2), t.Dim(-1))), t, s, opts)
+}
+
+// invertible tells which ones a solution uses. In single precision the rank's
+// rule would drop, from a million rows, all that is under an eighth of the largest.
+func invertible(t, s *tensor.Tensor, opts []Option) *tensor.Tensor {
+	size := float64(max(t.Dim(-2), t.Dim(-1)))
+	if tensor.Field(t.DType()).Real() == backend.Float32 {
+		size = min(size, 32+math.Sqrt(size))
+	}
+	return above(size, t, s, opts)
+}
+
+// above compares s with the tolerances, which default to so many roundings of the largest.
+func above(roundings float64, t, s *tensor.Tensor, opts []Option) *tensor.Tensor {
 	o := parse(opts, keyTolerance, keyAbsTolerance)
-	_, m, n := t.Matrices()
 	// Narrow data in a wide computation is still only as good as its own rounding.
-	usual := max(float64(max(m, n))*tensor.Field(t.DType()).Eps(), t.DType().Eps())
+	usual := max(roundings*tensor.Field(t.DType()).Eps(), t.DType().Eps())
 	rtol := or(o, keyTolerance, o.tol, or(o, keyAbsTolerance, 0, usual))
 	return s.Greater(tensor.Map(backend.Maximum, s.Reduce(backend.MaxAbs, -1).Mul(rtol), tensor.Scalar(o.absTol)).Insert(-1))
 }
@@ -29,13 +45,13 @@ func Rank(a *Array, opts ...Option) *Array {
 	return result(significant(t, singularValues(t), opts).Reduce(backend.Sum, -1))
 }
 
-// Pinv returns the Moore-Penrose inverse of each matrix. Singular values that
-// [Rank] would not count, under the same options, are taken as zero.
+// Pinv returns the Moore-Penrose inverse of each matrix. It takes small singular
+// values as zero, as [Lstsq] does and with its options.
 func Pinv(a *Array, opts ...Option) *Array {
 	defer guard("Pinv", a)
 	t := a.inner()
 	u, s, vh := factor.At("linalg.Pinv", t).SVD(t, factor.ThinVectors)
-	return result(vh.H().MatMul(divide(u.H(), s, significant(t, s, opts))).Restore(t.DType()))
+	return result(vh.H().MatMul(divide(u.H(), s, invertible(t, s, opts))).Restore(t.DType()))
 }
 
 // divide divides the rows of c by the singular values that count, and zeroes the others.
@@ -53,7 +69,8 @@ type LeastSquares struct {
 
 // Lstsq minimises ‖b - A x‖ for matrices (..., m, n) of any rank, and a vector
 // (m) or matrices (..., m, r), by the SVD. Singular values that [Rank] would not
-// count, under the same options, are taken as zero.
+// count, under the same options, are taken as zero; but in single precision the
+// default factor grows only as the root of the size, past 32.
 func Lstsq(a, b *Array, opts ...Option) LeastSquares {
 	defer guard("Lstsq", a, b)
 	t, rhs := a.inner(), columns(b)
@@ -64,7 +81,7 @@ func Lstsq(a, b *Array, opts ...Option) LeastSquares {
 	rhs = site.Screened(rhs)
 	site.Batch, _, _ = t.Matrices()
 	u, s, vh := site.SVD(t, factor.ThinVectors)
-	counts, matrix, uh, v := significant(t, s, opts), t.As(site.DType), u.H(), vh.H()
+	counts, matrix, uh, v := invertible(t, s, opts), t.As(site.DType), u.H(), vh.H()
 	solve := func(y *tensor.Tensor) *tensor.Tensor { return v.MatMul(divide(uh.MatMul(y), s, counts)) }
 	x := solve(rhs)
 	// One refinement recovers digits that badly scaled columns cost the SVD.

@@ -13,18 +13,25 @@ import (
 // Write stores what r holds at path. A file that is already there keeps its
 // permissions and its symbolic links, and is untouched if Write fails.
 func Write(path string, r io.Reader, perm os.FileMode) error {
-	if err := write(path, r, perm); err != nil {
+	if err := Fill(path, perm, func(w io.Writer) error {
+		_, err := io.Copy(w, r)
+		return err
+	}); err != nil {
 		return fmt.Errorf("saving %s: %w", path, err)
 	}
 	return nil
 }
 
-func write(path string, r io.Reader, perm os.FileMode) error {
+// Fill is Write for content that is produced as it is stored.
+func Fill(path string, perm os.FileMode, produce func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	exists := err == nil
 	if exists {
 		if !old.Mode().IsRegular() {
 			return errors.New("not a regular file")
+		}
+		if old.Mode().Perm()&0o222 == 0 {
+			return errors.New("the file is read-only") // which a rename would not notice
 		}
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return err
@@ -39,7 +46,7 @@ func write(path string, r io.Reader, perm os.FileMode) error {
 		err = f.Chmod(old.Mode().Perm())
 	}
 	if err == nil {
-		_, err = io.Copy(f, r)
+		err = produce(f)
 	}
 	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
 		err = os.Rename(temporary, path)

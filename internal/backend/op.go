@@ -33,6 +33,7 @@ type Attr struct {
 	Unit          bool
 	Descending    bool
 	AllowSingular bool
+	Careful       bool
 	Vectors       bool
 	Jacobi        bool
 	Normal        bool
@@ -138,7 +139,9 @@ const (
 	// OpGetrf factors A = P*L*U with partial pivoting, as getrf. Out = A
 	// [batch, m, n], packed, in place; pivots [batch, min(m,n)]. An exactly zero
 	// pivot fails with ErrSingular and its position from 1, unless AllowSingular,
-	// when the factorisation is completed all the same.
+	// when the factorisation is completed all the same. A backend whose fast
+	// routine mishandles a denormal pivot may answer ErrUnsupported on meeting
+	// one, unless Careful; the front then starts again with Careful.
 	OpGetrf
 
 	// OpGetrs solves A*X = B, or Aᴴ*X = B if Adjoint. In = the two outputs of

@@ -122,14 +122,14 @@ func (s *suite) warned(words ...string) {
 	s.warnings.Reset()
 }
 
-// failed checks an error's kind and batch index.
-func (s *suite) failed(what string, err, kind error, batch ...int) *linalg.Error {
+// failed checks an error's kind and batch index, and returns its fields.
+func (s *suite) failed(what string, err, kind error, batch ...int) linalg.Error {
 	s.Helper()
 	e, ok := errors.AsType[*linalg.Error](err)
 	if !ok || !errors.Is(err, kind) || !slices.Equal(e.Batch, batch) || len(e.Shapes) == 0 {
 		s.Fatalf("%s: got error %v; want %v at batch index %v", what, err, kind, batch)
 	}
-	return e
+	return *e
 }
 
 // small checks that an error is within the threshold of n*eps*scale.

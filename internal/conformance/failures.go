@@ -35,12 +35,12 @@ func (s *suite) failures() {
 	for _, n := range []int{3, 12} {
 		good := identity(n)
 		batch := func(bad matrix) *array { return s.stack(good, good, bad, good, bad, good).Reshape(3, 2, n, n) }
-		for _, poison := range []complex128{nan, -inf} {
-			x := batch(good.with(2, 1, poison))
+		for _, poisoned := range []matrix{good.with(2, 1, nan), good.with(0, 2, -inf)} {
+			x := batch(poisoned)
 			for name, f := range factorisations {
 				e := s.failed(name, linalg.Try(func() { f(x) }), linalg.ErrNonFinite, 1, 0)
 				if e.Op != "linalg."+name || e.Info != 2 || !strings.Contains(e.Error(), "(3, 2, ") {
-					s.Errorf("%s: the error is %q, with info %d", name, e, e.Info)
+					s.Errorf("%s: the error is %q, with info %d", name, &e, e.Info)
 				}
 			}
 		}
@@ -70,7 +70,7 @@ func (s *suite) failures() {
 	x := s.vector(column(1, 0, 2, 0))
 	linalg.CheckFinite(true)
 	if e := s.failed("CheckFinite", linalg.Try(func() { x.Add(1).Div(x) }), linalg.ErrNonFinite); e.Op != "linalg.Div" || e.Info != 2 {
-		s.Errorf("CheckFinite gave %v", e)
+		s.Errorf("CheckFinite gave %v", &e)
 	}
 }
 

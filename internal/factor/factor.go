@@ -58,14 +58,14 @@ func requireFinite(a *Tensor, part backend.Part) *Tensor {
 
 // lower returns a packed copy of a Hermitian (or, unless conjugate, symmetric)
 // matrix whose lower triangle is right and finite. It reads the given part. If
-// that is Whole it reads the lower one, and warns if the upper disagrees.
+// that is Whole it uses the lower one, and warns if the upper disagrees.
 func (s Site) lower(a *Tensor, part backend.Part, conjugate bool) *Tensor {
 	a.Squares()
 	complexHermitian := conjugate && s.DType.IsComplex()
-	tol := 0.0
+	tol, read := 0.0, backend.Lower
 	switch part {
 	case backend.Whole:
-		tol = math.Sqrt(max(a.DType().Eps(), s.DType.Eps()))
+		tol, read = math.Sqrt(max(a.DType().Eps(), s.DType.Eps())), backend.Whole
 	case backend.Upper:
 		a = a.T()
 	}
@@ -73,7 +73,7 @@ func (s Site) lower(a *Tensor, part backend.Part, conjugate bool) *Tensor {
 	if part == backend.Upper && complexHermitian {
 		l.Update(backend.Conj, l)
 	}
-	f := l.Screen(backend.Lower, tol)
+	f := l.Screen(read, tol)
 	if f != nil && !errors.Is(f.Err, backend.ErrAsymmetric) {
 		panic(f)
 	}
@@ -95,7 +95,7 @@ func (s Site) warnIfAsymmetric(a *Tensor, tol float64, conjugate bool) {
 	}
 	gaps := a.Sub(mirror).Reduce(backend.MaxAbs, -2, -1).Floats()
 	for i, size := range a.Reduce(backend.MaxAbs, -2, -1).Floats() {
-		if !(gaps[i] <= tol*size) || math.IsInf(gaps[i], 0) {
+		if gaps[i] > tol*size {
 			tensor.Warn(s.Op, "%s is not %s (its triangles differ by up to %.3g), and only its lower triangle was used; "+
 				"pass linalg.Lower or linalg.Upper if that is meant", s.name(i), kind, gaps[i])
 			return
@@ -126,12 +126,22 @@ func (s Site) mirrored(l *Tensor, conjugate bool) *Tensor {
 type LU struct{ Factors, Pivots *Tensor }
 
 // Getrf factors a. Unless allowSingular, a zero pivot is a failure.
-func (s Site) Getrf(a *Tensor, allowSingular bool) LU { return s.getrf(s.Screened(a), allowSingular) }
+func (s Site) Getrf(a *Tensor, allowSingular bool) LU {
+	return s.getrf(s.Screened(a), a, allowSingular)
+}
 
-func (s Site) getrf(packed *Tensor, allowSingular bool) LU {
+// getrf factors in place a packed copy of the original.
+func (s Site) getrf(packed, original *Tensor, allowSingular bool) LU {
 	_, m, n := packed.Matrices()
 	pivots := s.list(backend.Int64, min(m, n))
-	s.run(task{Op: backend.OpGetrf, Attr: attr{AllowSingular: allowSingular}}, packed, pivots)
+	getrf := task{Op: backend.OpGetrf, Attr: attr{AllowSingular: allowSingular}}
+	if f := tensor.Attempt(func() { s.run(getrf, packed, pivots) }); f != nil {
+		if !errors.Is(f.Err, backend.ErrUnsupported) {
+			panic(f)
+		}
+		getrf.Careful = true
+		s.run(getrf, packed.Assign(original), pivots)
+	}
 	return LU{packed, pivots}
 }
 

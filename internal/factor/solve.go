@@ -54,7 +54,8 @@ func (s Site) Factor(a *Tensor, form Form) *Solver {
 		f.Factors = s.Screened(a)
 	case Hermitian:
 		// cuSOLVER has no hetrf, and LU is as stable.
-		f.Factors, f.form.Structure = s.mirrored(s.lower(a, form.Part, true), true), General
+		a = s.mirrored(s.lower(a, form.Part, true), true)
+		f.Factors, f.form.Structure = s.pack(a), General
 	case Triangular:
 		f.Factors = s.triangle(a, form)
 	default:
@@ -67,7 +68,7 @@ func (s Site) Factor(a *Tensor, form Form) *Solver {
 	f.norm = sums.Reduce(backend.MaxAbs, -1)
 	switch f.form.Structure {
 	case General:
-		f.Pivots = s.getrf(f.Factors, false).Pivots
+		f.Pivots = s.getrf(f.Factors, a, false).Pivots
 	case Symmetric:
 		f.Pivots = s.list(backend.Int64, n)
 		s.run(task{Op: backend.OpSytrf}, f.Factors, f.Pivots)
@@ -164,7 +165,7 @@ func (f *Solver) WarnIfSingular() {
 	if f.Factors.Len() == 0 {
 		return
 	}
-	z := tensor.Random(s.Device, s.DType.Real(), []int{n, 1}, 1, 0, true)
+	z := tensor.Empty(s.Device, s.DType.Real(), nil, n, 1).Randomise(1, 0, true)
 	x := s.pack(z)
 	f.apply(x, false)
 	rough := x.Select(-1, 0).Reduce(backend.SumAbs, -1)

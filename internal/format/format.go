@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/eigenpad/eigenpad/internal/atomicfile"
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/memory"
 )
@@ -120,6 +121,10 @@ func SaveAll(path string, arrays map[string]Array) error {
 		return errors.New("the name must end in .npz")
 	}
 	return replace(path, false, func(w *bufio.Writer) error { return writeNpz(w, arrays) })
+}
+
+func replace(path string, compressed bool, write func(*bufio.Writer) error) error {
+	return atomicfile.Fill(path, 0o666, func(w io.Writer) error { return encode(w, compressed, write) })
 }
 
 // encode runs write through a buffer, which keeps the first error, and perhaps gzip.

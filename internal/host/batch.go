@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/eigenpad/eigenpad/internal/backend"
@@ -73,7 +74,7 @@ func (b *batcher[T]) run(c *backend.Call) error {
 		cost *= 10
 	}
 	plan := &matrixOps[c.Op]
-	native := b.lib != nil && size > plan.tiny && !c.Jacobi
+	native := b.lib != nil && size > plan.tiny && !c.Jacobi && !c.Careful
 	if dense.Serial(batch, cost) || native && size > plan.spread {
 		if failure := b.runRange(c, native, 0, batch); failure != nil {
 			return failure
@@ -112,12 +113,30 @@ func (b *batcher[T]) runRange(c *backend.Call, native bool, lo, hi int) (failure
 		switch info := w.runOne(routines, c, i); {
 		case info < 0:
 			panic(fmt.Errorf("%w: %v rejected argument %d", backend.ErrInvalid, c.Op, -info))
+		case native && c.Op == backend.OpGetrf && hasDenormalPivot(matrix[T](&c.Out[0], i), info):
+			failure = &backend.Error{Kind: backend.ErrUnsupported, Batch: i}
 		case info > 0 && !c.AllowSingular:
 			failure = &backend.Error{Kind: matrixOps[c.Op].failure, Batch: i, Info: info}
 		}
 	}
 	b.workers.Put(w) // not deferred: a worker that panicked may be half-way through a call
 	return failure
+}
+
+// hasDenormalPivot spots the case in which OpenBLAS's getrf skips a column and
+// still reports success. It leaves a denormal, or a zero, on the diagonal.
+func hasDenormalPivot[T dense.Field](lu dense.Matrix[T], info int) bool {
+	least := 0x1p-1021
+	if dense.DTypeOf[T]().Real() == backend.Float32 {
+		least = 0x1p-125
+	}
+	for k := range min(lu.Rows, lu.Cols) {
+		below := lu.Col(k)[k:]
+		if dense.Abs1(below[0]) < least && (info == 0 || slices.ContainsFunc(below, func(x T) bool { return x != 0 })) {
+			return true
+		}
+	}
+	return false
 }
 
 // runOne does the work of c for matrix i, and returns LAPACK's info.

@@ -110,10 +110,9 @@ func Complex(re, im *Tensor) *Tensor {
 	return z
 }
 
-// Random returns the numbers of a seed from the counter on, uniform or normal.
-// The parts of a complex element are consecutive numbers.
-func Random(dev *Device, d DType, shape []int, seed, counter uint64, normal bool) *Tensor {
-	t := Empty(dev, d, shape)
+// Randomise fills a contiguous t with a seed's numbers from the counter on, uniform
+// or normal, and returns it. The parts of a complex element are consecutive numbers.
+func (t *Tensor) Randomise(seed, counter uint64, normal bool) *Tensor {
 	flat := t.Reshape(t.Len()).Parts()
 	Task{backend.OpRandom, backend.Attr{Seed: seed, Counter: counter, Normal: normal}, 0}.Run(flat.Reshape(flat.Len()))
 	return t

@@ -15,17 +15,21 @@ import (
 type cmatrix = dense.Matrix[complex128]
 
 // Eig implements dense.Routines. Real matrices go to gonum, whose double shifts
-// keep conjugate pairs exact.
+// keep conjugate pairs exact. The rare one on which it stalls is taken as complex.
 func (r *Routines[T]) Eig(input dense.Matrix[T], w []complex128, right, left cmatrix) (info int) {
-	var scale float64
-	if dense.IsComplex[T]() {
+	var (
+		scale float64
+		done  bool
+	)
+	if !dense.IsComplex[T]() {
+		var a dense.Matrix[float64]
+		a, scale = load(&r.real.a, input, false)
+		done = realEig(&r.real, a, w, right, left)
+	}
+	if !done {
 		var a cmatrix
 		a, scale = load(&r.complex.a, input, false)
 		info = complexEig(&r.complex, a, w, right, left)
-	} else {
-		var a dense.Matrix[float64]
-		a, scale = load(&r.real.a, input, false)
-		info = realEig(&r.real, a, w, right, left)
 	}
 	for i, z := range w {
 		w[i] = complex(real(z)/scale, imag(z)/scale)
@@ -33,7 +37,15 @@ func (r *Routines[T]) Eig(input dense.Matrix[T], w []complex128, right, left cma
 	return info
 }
 
-func realEig(ws *workspace[float64], a dense.Matrix[float64], w []complex128, right, left cmatrix) int {
+func realEig(ws *workspace[float64], a dense.Matrix[float64], w []complex128, right, left cmatrix) (ok bool) {
+	defer func() {
+		// gonum's second attempt at a stalled iteration trips its own argument checks.
+		if r := recover(); r != nil {
+			if _, fromGonum := r.(string); !fromGonum {
+				panic(r)
+			}
+		}
+	}()
 	n := a.Cols
 	transpose(a)
 	jobRight, jobLeft := lapack.RightEVNone, lapack.LeftEVNone
@@ -51,8 +63,8 @@ func realEig(ws *workspace[float64], a dense.Matrix[float64], w []complex128, ri
 	query := ws.vectors.Take(1)
 	geev(query, -1)
 	size := max(int(query[0]), 4*n)
-	if info := geev(ws.vectors.Take(size), size); info != 0 {
-		return info
+	if geev(ws.vectors.Take(size), size) != 0 {
+		return false
 	}
 	for i := range w {
 		w[i] = complex(parts[i], parts[n+i])
@@ -65,7 +77,7 @@ func realEig(ws *workspace[float64], a dense.Matrix[float64], w []complex128, ri
 	}
 	unpack(right, vr)
 	unpack(left, vl)
-	return 0
+	return true
 }
 
 func transpose[T dense.Field](a dense.Matrix[T]) {
@@ -155,7 +167,9 @@ func balance(b, a cmatrix, work []float64) (order, scales []float64) {
 	}
 	for j := range n {
 		for i := range n {
-			*b.At(i, j) = *a.At(int(order[i]), int(order[j])) * complex(scales[j]/scales[i], 0)
+			// The ratio of two scales, which are powers of two, may be out of range.
+			x, shift := *a.At(int(order[i]), int(order[j])), math.Ilogb(scales[j])-math.Ilogb(scales[i])
+			*b.At(i, j) = complex(math.Ldexp(real(x), shift), math.Ldexp(imag(x), shift))
 		}
 	}
 	return order, scales
@@ -164,11 +178,16 @@ func balance(b, a cmatrix, work []float64) (order, scales []float64) {
 // schur brings the Hessenberg h to triangular form by single-shift QR steps,
 // accumulating them in z. If z is empty only the diagonal is right.
 func schur(h, z cmatrix) int {
-	n := h.Cols
+	const patience = 40
+	n, norm := h.Cols, dense.Norm(h.Data)
 	steps := 0
 	for hi := n - 1; hi > 0; {
-		lo := hi
-		for lo > 0 && !negligible(&h, lo) {
+		// A steeply graded matrix can stall; what is lost beside the norm then goes too.
+		lo, floor := hi, 0x1p-960
+		if steps > patience {
+			floor += eps * norm
+		}
+		for lo > 0 && !negligible(&h, lo, floor) {
 			lo--
 		}
 		if lo > 0 {
@@ -192,7 +211,7 @@ func schur(h, z cmatrix) int {
 }
 
 // negligible reports whether h[k,k-1] is lost beside its neighbours.
-func negligible(h *cmatrix, k int) bool {
+func negligible(h *cmatrix, k int, floor float64) bool {
 	near := dense.Abs1(*h.At(k, k)) + dense.Abs1(*h.At(k-1, k-1))
 	if near == 0 && k >= 2 {
 		near += dense.Abs1(*h.At(k-1, k-2))
@@ -200,7 +219,7 @@ func negligible(h *cmatrix, k int) bool {
 	if near == 0 && k+1 < h.Cols {
 		near += dense.Abs1(*h.At(k+1, k))
 	}
-	return dense.Abs1(*h.At(k, k-1)) <= max(eps*near, 0x1p-960)
+	return dense.Abs1(*h.At(k, k-1)) <= max(eps*near, floor)
 }
 
 // wilkinson returns the eigenvalue of a 2×2 matrix nearer its last element.

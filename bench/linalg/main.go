@@ -1,7 +1,7 @@
-// Benchmarks times Eigenpad beside NumPy, in turns, on the same inputs and the
+// This program times Eigenpad beside NumPy, in turns, on the same inputs and the
 // same OpenBLAS. It checks that the answers agree, and prints the ratio of times.
 //
-//	EIGENPAD_PYTHON=.env/bin/python go run ./benchmarks [-only REGEXP] [-rounds N] [-device NAME]
+//	EIGENPAD_PYTHON=.env/bin/python go run ./bench/linalg [-only REGEXP] [-rounds N] [-device NAME]
 package main
 
 import (
