@@ -623,7 +623,6 @@ var tables = map[string]func() map[string]any{
 		return map[string]any{
 			"Add":        &linalg_bench_.Add,
 			"Ceiling":    typeOf{(*linalg_bench_.Ceiling)(nil)},
-			"Chart":      typeOf{(*linalg_bench_.Chart)(nil)},
 			"Cholesky":   &linalg_bench_.Cholesky,
 			"Eigh":       &linalg_bench_.Eigh,
 			"Inv":        &linalg_bench_.Inv,
