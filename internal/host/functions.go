@@ -96,7 +96,14 @@ func complexSign(z complex128) complex128 {
 	return complex(real(z)/size, imag(z)/size)
 }
 
-func complexLog(z complex128) complex128 { return complex(log(cmplx.Abs(z)), cmplx.Phase(z)) }
+// complexLog keeps its digits near the unit circle, where the modulus rounds to 1.
+func complexLog(z complex128) complex128 {
+	x, y := math.Abs(real(z)), math.Abs(imag(z))
+	if large, small := max(x, y), min(x, y); large > 0.7 && large < 1.5 {
+		return complex(math.Log1p((large-1)*(large+1)+small*small)/2, cmplx.Phase(z))
+	}
+	return complex(log(cmplx.Abs(z)), cmplx.Phase(z))
+}
 
 // complexTanh is Kahan's form, which neither overflows nor cancels.
 func complexTanh(z complex128) complex128 {

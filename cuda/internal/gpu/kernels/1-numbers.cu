@@ -41,7 +41,7 @@ template <class R> INLINE bool operator==(Complex<R> a, Complex<R> b) { return a
 
 // Smith's division.
 COMPLEX operator/(Complex<R> a, Complex<R> b) {
-  if (b.re == 0 && b.im == 0) return {a.re / fabs(b.re), a.im / fabs(b.re)};
+  if (b.re == 0 && b.im == 0) return {a.re / b.re, a.im / b.re};
   if (fabs(b.re) >= fabs(b.im)) {
     R ratio = b.im / b.re, d = b.re + b.im * ratio;
     return {(a.re + a.im * ratio) / d, (a.im - a.re * ratio) / d};
@@ -89,22 +89,22 @@ COMPLEX tanh(Complex<R> z) {
   return {beta * sqrt(1 + s * s) * s / d, t / d};
 }
 
-COMPLEX pow(Complex<R> z, Complex<R> w) {
-  Complex<R> one = {1, 0};
+INLINE Complex<double> pow(Complex<double> z, Complex<double> w) {
+  Complex<double> one = {1, 0}, product = z;
   if (w.re == 0 && w.im == 0) return one;
-  if (z.re == 0 && z.im == 0) return w.re > 0 ? Complex<R>{0, 0} : Complex<R>{not_a_number<R>(), not_a_number<R>()};
-  if (w.im != 0 || w.re != rint(w.re) || fabs(w.re) >= 100) {
-    // The logarithm's error is magnified, so float works in double.
-    Complex<double> wide = exp(Complex<double>{w.re, w.im} * log(Complex<double>{z.re, z.im}));
-    return {R(wide.re), R(wide.im)};
-  }
-  Complex<R> product = z;
-  int n = fabs(w.re), top = ilogb(w.re);
-  for (int bit = top - 1; bit >= 0; bit--) {
+  if (z.re == 0 && z.im == 0 && w.re > 0) return {0, 0};
+  if (w.im != 0 || w.re != rint(w.re) || fabs(w.re) >= 100) return exp(w * log(z));
+  for (int n = fabs(w.re), bit = ilogb(w.re) - 1; bit >= 0; bit--) {
     product = product * product;
     if (n >> bit & 1) product = product * z;
   }
   return w.re < 0 ? one / product : product;
+}
+
+// A power magnifies rounding errors, and may overflow on the way to a small result.
+template <class R> INLINE Complex<R> pow(Complex<R> z, Complex<R> w) {
+  Complex<double> wide = pow(Complex<double>{z.re, z.im}, Complex<double>{w.re, w.im});
+  return {R(wide.re), R(wide.im)};
 }
 
 INLINE float widen(Half h) {

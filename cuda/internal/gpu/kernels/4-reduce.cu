@@ -10,7 +10,7 @@ template <class State, class Merge> struct Folding {
   template <class T> struct name##_ : Folding<State, Merge> { static INLINE State lift(T x, i64) { return lifted; } };
 FOLDING(sum, T, add_, x) FOLDING(prod, T, mul_, x) FOLDING(max, T, maximum_, x) FOLDING(min, T, minimum_, x)
 FOLDING(sumabs, Real<T>, add_, modulus(x))
-FOLDING(maxabs, Real<T>, maximum_, re(x) != re(x) || im(x) != im(x) ? not_a_number<Real<T>>() : modulus(x))
+FOLDING(maxabs, Real<T>, maximum_, modulus(x))
 
 template <class T, bool largest> struct Extreme {
   struct State { T value; i64 index; };
