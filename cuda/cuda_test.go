@@ -126,6 +126,19 @@ func TestSmallBatchesAreNotLoopedOver(t *testing.T) {
 	}
 }
 
+func TestDenormalPivots(t *testing.T) {
+	gpu := anyGPU(t)
+	for dtype, tiny := range map[linalg.DType]float64{linalg.Float32: 0x1p-140, linalg.Float64: 0x1p-1060, linalg.Complex64: 0x1p-140, linalg.Complex128: 0x1p-1060} {
+		a := linalg.From([][]float64{{tiny, 1}, {2 * tiny, 6}}, gpu, dtype)
+		for _, a := range []*linalg.Array{a, a.BroadcastTo(3, 2, 2)} {
+			_, l, u := linalg.LU(a)
+			if got := [2]float64{l.Real().Reshape(-1).At(-2), u.Real().Reshape(-1).At(-1)}; got != [2]float64{0.5, -2} {
+				t.Errorf("%s: got %v", a.Describe(), got)
+			}
+		}
+	}
+}
+
 func TestProfileShowsTransfers(t *testing.T) {
 	gpu := anyGPU(t)
 	a := linalg.Ones(10, 100)

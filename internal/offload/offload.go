@@ -58,7 +58,7 @@ type Trip struct {
 // no Device, the call's operands are as they were, and the host must run it.
 func Try(c *backend.Call) (Trip, error) {
 	o := current.Load()
-	if o == nil || models[c.Op].flops == nil {
+	if o == nil || models[c.Op].flops == nil || c.Careful {
 		return Trip{}, nil
 	}
 	cost := estimateOf(c)
@@ -71,7 +71,9 @@ func Try(c *backend.Call) (Trip, error) {
 	}
 	spoiled, err := Stage(device, c)
 	if _, ofData := errors.AsType[*backend.Error](err); err != nil && !ofData && !spoiled {
-		o.warn(err)
+		if !errors.Is(err, backend.ErrUnsupported) {
+			o.warn(err)
+		}
 		return Trip{}, nil
 	}
 	up, down := traffic(c)

@@ -5,10 +5,6 @@ import (
 	"github.com/eigenpad/eigenpad/internal/backend"
 )
 
-// smallReflectors reports whether the batch suits routines that give a matrix,
-// or a column, to few threads.
-func (s stack) smallReflectors() bool { return s.count > 1 && s.m*s.n <= 128*128 }
-
 func (d *Device) geqrf(c *backend.Call) {
 	a := d.stack(&c.Out[0])
 	restore := d.moderate(a, backend.Whole)
@@ -17,7 +13,7 @@ func (d *Device) geqrf(c *backend.Call) {
 }
 
 func (d *Device) householder(a, tau stack) {
-	if a.smallReflectors() {
+	if a.smallBatch() {
 		as, taus := d.addresses(a), d.addresses(tau)
 		for from, count := range d.chunks(a.count, a.chunkSize()) {
 			d.withHostInfo(func(info *int32) error {
@@ -38,7 +34,7 @@ func (d *Device) householder(a, tau stack) {
 
 func (d *Device) orgqr(c *backend.Call) {
 	tau, q := d.stack(&c.In[0]), d.stack(&c.Out[0])
-	if reflectors := q.corner(q.m, tau.m); reflectors.smallReflectors() {
+	if reflectors := q.corner(q.m, tau.m); reflectors.smallBatch() {
 		reflectors = d.clone(reflectors)
 		d.launch(typed("identity", q.dtype), q.size(), q)
 		d.reflect(reflectors, tau, q, false)
@@ -63,7 +59,7 @@ func (d *Device) ormqr(c *backend.Call) {
 
 // reflect sets c = Q·c, or Qᴴ·c.
 func (d *Device) reflect(a, tau, c stack, adjoint bool) {
-	if a.smallReflectors() {
+	if a.smallBatch() {
 		d.launch(typed("reflect", a.dtype), c.count*c.n, a, tau.first, c, adjoint)
 		return
 	}

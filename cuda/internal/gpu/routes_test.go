@@ -107,6 +107,31 @@ func solveProblem(factor, solve backend.Op) problem {
 	}
 }
 
+func luProblem(r *rig, t backend.DType, count, m, n int) error {
+	a, pivots := r.normal(t, count, m, n), zeros(backend.Int64, count, min(m, n))
+	for i := range m { // a zero pivot, which must not stop the elimination
+		set(a, 0, 0, i, 1)
+	}
+	lu := clone(a)
+	if err := r.try(backend.OpGetrf, backend.Attr{AllowSingular: true}, nil, lu, pivots); err != nil {
+		return err
+	}
+	for _, b := range sample(count) {
+		order := make([]int, m)
+		for i := range order {
+			order[i] = i
+		}
+		for k := range min(m, n) {
+			p := int(real(get(pivots, b, k))) - 1
+			order[k], order[p] = order[p], order[k]
+		}
+		L := dense{m, min(m, n), func(i, j int) complex128 { return pick(i > j, get(lu, b, i, j), eye(m).at(i, j)) }}
+		U := matrix(lu, b).part(func(i, j int) bool { return i <= j })
+		r.near("L·U", t, L.times(U), dense{m, n, func(i, j int) complex128 { return get(a, b, order[i], j) }})
+	}
+	return nil
+}
+
 func choleskyProblem(r *rig, t backend.DType, count, m, n int) error {
 	a, rhs := r.hermitian(t, count, m, 4*float64(m)+4), r.normal(t, count, m, n)
 	l, x := clone(a), clone(rhs)
@@ -204,6 +229,9 @@ var routes = []route{
 	{svdProblem, many, 3, 2, "cusolverDnDgesvdjBatched", 6},
 	{svdProblem, 5, 40, 3, "cusolverDnDgesvdjBatched", 3},
 	{eigProblem, 2, 7, 7, "cusolverDnXgeev", 2},
+	{luProblem, 1, 7, 4, "cusolverDnXgetrf", 1},
+	{luProblem, 3, 40, 4, "", 0},
+	{luProblem, 200, 3, 40, "", 0},
 	{byLU, 1, 6, 2, "cusolverDnXgetrs", 1},
 	{byLU, 4, 6, 2, "cublasDgetrfBatched", 1},
 	{byLU, many, 4, 1, "cublasDgetrsBatched", 2},

@@ -13,6 +13,23 @@ import (
 func (d *Device) getrf(c *backend.Call) {
 	a, pivots := d.stack(&c.Out[0]), d.stack(&c.Out[1])
 	verdicts := d.infos(a.count)
+	if c.Careful || a.smallBatch() && a.m != a.n { // cuBLAS batches only square matrices
+		d.launchBlocks(typed("eliminate", a.dtype), a.count, min(blockThreads, max(32, powerOfTwo(a.m))), a, pivots.first, verdicts.first)
+	} else {
+		d.libraryGetrf(a, pivots, verdicts)
+		var doubted [1]int32
+		flag := d.filled(4, 0)
+		d.launch(typed("doubt_pivots", a.dtype), pivots.size(), a, verdicts.first, flag)
+		if download(d, doubted[:], flag); doubted[0] != 0 {
+			must(backend.ErrUnsupported)
+		}
+	}
+	if !c.AllowSingular {
+		d.verify(verdicts, backend.ErrSingular)
+	}
+}
+
+func (d *Device) libraryGetrf(a, pivots stack, verdicts infos) {
 	if a.together() && a.m == a.n {
 		list, narrow := d.addresses(a), d.temp(4*pivots.size())
 		for from, count := range d.chunks(a.count, a.chunkSize()) {
@@ -27,9 +44,6 @@ func (d *Device) getrf(c *backend.Call) {
 		for i := range a.count {
 			must(d.api.Getrf(h, p, a.m, a.n, a.data(), a.at(i), a.m, pivots.at(i), a.data(), w.device, w.bytes, w.host, w.hostBytes, verdicts.at(i)))
 		}
-	}
-	if !c.AllowSingular {
-		d.verify(verdicts, backend.ErrSingular)
 	}
 }
 

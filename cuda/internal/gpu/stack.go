@@ -117,6 +117,9 @@ func (d *Device) chunks(count, size int) iter.Seq2[int, int] {
 // about this order up, one matrix fills the card by itself.
 func (s stack) together() bool { return s.count > 1 && max(s.m, s.n) <= 512 }
 
+// smallBatch reports whether the batch suits routines that give a matrix to few threads.
+func (s stack) smallBatch() bool { return s.count > 1 && s.m*s.n <= 128*128 }
+
 // infos is a solver's verdict on each matrix, as LAPACK gives it.
 type infos struct {
 	first nv.Ptr

@@ -27,7 +27,7 @@ func (d *Device) svd(c *backend.Call) {
 	switch {
 	case a.count > 1 && a.m <= gesvdjOrder:
 		d.gesvdj(p)
-	case a.smallReflectors() && a.n <= gesvdjOrder:
+	case a.smallBatch() && a.n <= gesvdjOrder:
 		d.tallSVD(p)
 	default:
 		d.gesvd(p, 0, a.count)

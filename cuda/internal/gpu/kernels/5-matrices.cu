@@ -102,3 +102,45 @@ template <class R> __global__ void unpack_pairs(Stack<R> packed, const Complex<R
     else v(b, i, j) = {packed(b, i, j), 0};
   }
 }
+
+// A library may multiply by the reciprocal of a denormal pivot, which overflows,
+// or pass over it. This flags an LU factorisation that shows signs of either.
+template <class T> __global__ void doubt_pivots(Stack<T> lu, const int *infos, int *doubted) {
+  constexpr Real<T> least = same<Real<T>, float> ? 0x1p-125 : 0x1p-1021;
+  i64 steps = min(lu.m, lu.n);
+  EACH(e, lu.count * steps) {
+    i64 b = e / steps, k = e - b * steps;
+    bool tiny = larger_part(lu(b, k, k)) < least, doubt = !finite(lu(b, k, k)) || (tiny && infos[b] == 0);
+    for (i64 i = k; tiny && i < lu.m; i++) doubt |= !(lu(b, i, k) == T{});
+    if (doubt) *doubted = 1;
+  }
+}
+
+// getrf by plain elimination, with true division, a block to a matrix.
+template <class T> __global__ void eliminate(Stack<T> a, i64 *pivots, int *infos) {
+  i64 steps = min(a.m, a.n);
+  for (i64 b = blockIdx.x; b < a.count; b += gridDim.x) {
+    for (i64 k = 0; k < steps; k++) {
+      i64 p = k;  // every thread finds the pivot for itself
+      for (i64 i = k + 1; i < a.m; i++) if (taxicab(a(b, i, k)) > taxicab(a(b, p, k))) p = i;
+      T pivot = a(b, p, k);
+      if (threadIdx.x == 0) {
+        pivots[b * steps + k] = p + 1;
+        if (pivot == T{} && infos[b] == 0) infos[b] = k + 1;
+      }
+      __syncthreads();
+      if (pivot == T{}) continue;
+      for (i64 j = threadIdx.x; j < a.n; j += blockDim.x) {
+        T x = a(b, k, j);
+        a(b, k, j) = a(b, p, j), a(b, p, j) = x;
+      }
+      __syncthreads();
+      int exponent = finite(pivot) ? ilogb(larger_part(pivot)) : 0;  // complex division needs normal numbers
+      for (i64 i = k + 1 + threadIdx.x; i < a.m; i += blockDim.x) {
+        T factor = a(b, i, k) = shifted(a(b, i, k), -exponent) / shifted(pivot, -exponent);
+        for (i64 j = k + 1; j < a.n; j++) a(b, i, j) = a(b, i, j) - factor * a(b, k, j);
+      }
+      __syncthreads();
+    }
+  }
+}
