@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/eigenpad/eigenpad/internal/frontend"
+	"github.com/eigenpad/eigenpad/internal/measure"
 	"github.com/eigenpad/eigenpad/internal/memory"
 	"github.com/eigenpad/eigenpad/kernel/internal/forge"
 	"github.com/eigenpad/eigenpad/kernel/internal/language"
@@ -55,6 +56,7 @@ func (s *Session) Execute(ctx context.Context, code string, count int) (*fronten
 		return nil, failure("error", err.Error())
 	}
 	symbols.DiscardInput()
+	defer context.AfterFunc(ctx, measure.Interrupt)()
 	return s.execute(ctx, &source{text: code, count: count}, span{0, len(code)}, once)
 }
 
