@@ -5,7 +5,6 @@ import (
 	"math/cmplx"
 	"slices"
 	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"github.com/eigenpad/eigenpad/internal/figure"
@@ -170,21 +169,9 @@ func (e entry) html() string {
 }
 
 func (g grid) table() string {
-	var b strings.Builder
-	b.WriteString(`<table style="margin-left:0;table-layout:auto;white-space:nowrap"><thead><tr>`)
-	if g.numbered {
-		b.WriteString("<th></th>")
+	var labels []string
+	for i := 0; g.numbered && i < len(g.rows); i++ {
+		labels = append(labels, indexText(g.rows[i], "⋮"))
 	}
-	for _, name := range g.header {
-		b.WriteString("<th>" + typeset.HTML(name) + "</th>")
-	}
-	b.WriteString("</tr></thead><tbody>")
-	for i, row := range g.each(entry.html) {
-		b.WriteString("<tr>")
-		if g.numbered {
-			b.WriteString("<th>" + indexText(g.rows[i], "⋮") + "</th>")
-		}
-		b.WriteString("<td>" + strings.Join(row, "</td><td>") + "</td></tr>")
-	}
-	return b.String() + "</tbody></table>"
+	return typeset.Table(g.header, labels, g.each(entry.html))
 }

@@ -28,10 +28,11 @@ type Figure struct {
 type Axis struct {
 	Label  string
 	Log    bool
-	Whole  bool    // ticks at integers only
-	Flip   bool    // increases downwards
-	Hidden bool    // no ticks
-	Lo, Hi float64 // the range, if Lo < Hi; otherwise that of the data
+	Whole  bool     // ticks at integers only
+	Flip   bool     // increases downwards
+	Hidden bool     // no ticks
+	Names  []string // if any, the labels of the only ticks, at 0, 1, 2...
+	Lo, Hi float64  // the range, if Lo < Hi; otherwise that of the data
 }
 
 // Kind is a way to draw points.
@@ -67,6 +68,7 @@ type Mark struct {
 	Shade  uint8  // if not zero, the colour is this place in the sequential map
 	Solid  bool   // no dashes, whatever the series
 	Dashed bool   // dashes, whatever the series
+	Faint  bool   // a thin, translucent line
 	Guide  bool   // not data: points that cannot be drawn are not reported
 	Loose  bool   // does not widen the axes
 }

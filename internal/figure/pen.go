@@ -49,6 +49,8 @@ func (p pen) inside(pt vg.Point) bool {
 func (m *Mark) line() draw.LineStyle {
 	style := draw.LineStyle{Color: m.colour(), Width: 2}
 	switch {
+	case m.Faint:
+		style.Color, style.Width = translucent(m.colour(), 110), 0.8
 	case m.Kind == Level:
 		style.Width, style.Dashes = 1.2, dashes[1]
 	case m.Style < 0 || m.Kind == Area:

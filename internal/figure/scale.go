@@ -109,6 +109,12 @@ func (s scale) ticks(n int) plot.ConstantTicks {
 		return nil
 	}
 	var ticks plot.ConstantTicks
+	if s.Names != nil {
+		for i, name := range s.Names {
+			ticks = append(ticks, plot.Tick{Value: s.unit(float64(i)), Label: name})
+		}
+		return ticks
+	}
 	if s.Log && s.hi-s.lo >= 1.5 {
 		for _, e := range multiples(s.lo, s.hi, max(1, roundStep(s.half(), n))) {
 			ticks = append(ticks, plot.Tick{Value: s.place(e), Label: "10" + typeset.Superscript(int(e))})

@@ -138,7 +138,7 @@ func (c *svgCanvas) DrawImage(box vg.Rectangle, img image.Image) {
 	var data bytes.Buffer
 	format := "png"
 	_ = png.Encode(&data, img)
-	if _, photo := img.(*image.RGBA); photo && data.Len() > 60_000 {
+	if model := img.ColorModel(); (model == color.RGBAModel || model == color.GrayModel) && data.Len() > 60_000 {
 		data.Reset()
 		format = "jpeg"
 		_ = jpeg.Encode(&data, img, &jpeg.Options{Quality: 90})

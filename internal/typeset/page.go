@@ -42,6 +42,28 @@ func Row(align string, blocks ...string) string {
 	return "<div>" + b.String() + "</div>"
 }
 
+// Table returns markup for cells of markup. The names of the columns, and of the
+// rows if there are any, are text.
+func Table(columns, rows []string, cells [][]string) string {
+	var b strings.Builder
+	b.WriteString(`<table style="margin-left:0;table-layout:auto;white-space:nowrap"><thead><tr>`)
+	if rows != nil {
+		b.WriteString("<th></th>")
+	}
+	for _, name := range columns {
+		b.WriteString("<th>" + HTML(name) + "</th>")
+	}
+	b.WriteString("</tr></thead><tbody>")
+	for i, row := range cells {
+		b.WriteString("<tr>")
+		if rows != nil {
+			b.WriteString("<th>" + HTML(rows[i]) + "</th>")
+		}
+		b.WriteString("<td>" + strings.Join(row, "</td><td>") + "</td></tr>")
+	}
+	return b.String() + "</tbody></table>"
+}
+
 // Grid returns rows as plain text, in columns aligned on the right.
 func Grid(rows [][]string) []string {
 	var widths []int

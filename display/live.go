@@ -1,0 +1,105 @@
+package display
+
+import (
+	"crypto/rand"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/eigenpad/eigenpad/internal/frontend"
+	"github.com/eigenpad/eigenpad/internal/typeset"
+	"github.com/eigenpad/eigenpad/linalg"
+)
+
+// Output is a display that can be replaced in place, from any cell or goroutine.
+type Output struct{ id string }
+
+// Live shows v now, and returns the means to change it.
+//
+//	out := display.Live(A)
+//	out.Update(A.MatMul(A))
+func Live(v any) *Output {
+	o := &Output{rand.Text()}
+	check("Live", Display(o.bundle(v)))
+	return o
+}
+
+func (o *Output) bundle(v any) Data {
+	d := Auto(v)
+	d.Transient = MIMEMap{frontend.DisplayID: o.id}
+	return d
+}
+
+// Update shows v in place of what was there.
+func (o *Output) Update(v any) { check("Update", frontend.Current().Update(o.bundle(v))) }
+
+// String stands for the output, which is shown elsewhere.
+func (o *Output) String() string { return "live output" }
+
+// Bar is a progress bar. Any number of goroutines may advance it, as often as
+// they like: it is redrawn at most ten times a second, and when it is full.
+type Bar struct {
+	mu          sync.Mutex
+	out         *Output
+	label       string
+	done, total int
+	start, last time.Time
+	pending     *time.Timer
+}
+
+// Progress shows an empty bar for a total of steps.
+func Progress(label string, total int) *Bar {
+	if total < 0 {
+		fail("Progress", linalg.ErrArgument, "the total is %d", total)
+	}
+	b := &Bar{label: label, total: total, start: time.Now(), last: time.Now()}
+	b.out = Live(b.bundle())
+	return b
+}
+
+// Add counts n more steps as done.
+func (b *Bar) Add(n int) {
+	const interval = 100 * time.Millisecond
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.done += n
+	if filled := b.done >= b.total && b.done-n < b.total; filled || time.Since(b.last) >= interval {
+		b.redraw()
+	} else if b.pending == nil { // so that a loop that stops early leaves the true count
+		b.pending = time.AfterFunc(interval, func() {
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			b.redraw()
+		})
+	}
+}
+
+func (b *Bar) redraw() {
+	if b.pending != nil {
+		b.pending.Stop()
+	}
+	b.last, b.pending = time.Now(), nil
+	_ = frontend.Current().Update(b.out.bundle(b.bundle())) // text always encodes
+}
+
+// String gives the label, the count and the time.
+func (b *Bar) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return named(b.label, b.count())
+}
+
+func (b *Bar) count() string {
+	spent := b.last.Sub(b.start).Seconds()
+	text := fmt.Sprintf("%d/%d in %.1f s", b.done, b.total, spent)
+	if b.done > 0 && b.done < b.total {
+		text += fmt.Sprintf(", about %.0f s left", spent*float64(b.total-b.done)/float64(b.done))
+	}
+	return text
+}
+
+func (b *Bar) bundle() Data {
+	return MakeData3(MIMETypeHTML, named(b.label, b.count()), fmt.Sprintf(
+		`<div>%s <progress style="width:260px;vertical-align:middle" value="%d" max="%d"></progress> %s</div>`,
+		typeset.HTML(b.label), b.done+max(0, 1-b.total), max(1, b.total), b.count()))
+}

@@ -1,0 +1,49 @@
+package figure
+
+import (
+	"math"
+	"slices"
+)
+
+// Contour returns the curves on which a function equals level, by marching
+// squares, with NaN between them. values[i][j] is the function at (xs[j], ys[i]).
+func Contour(xs, ys []float64, values [][]float64, level float64) (x, y []float64) {
+	type node struct{ i, j int }
+	type edge struct{ below, above node }
+	// Each piece keeps the lower values on the same side, so pieces chain one way.
+	next, entered := map[edge]edge{}, map[edge]bool{}
+	var order []edge
+	for i := range len(ys) - 1 {
+		for j := range len(xs) - 1 {
+			corners := [4]node{{i, j}, {i, j + 1}, {i + 1, j + 1}, {i + 1, j}}
+			low := func(k int) bool { return values[corners[k%4].i][corners[k%4].j] < level }
+			for k := range corners {
+				if low(k) || !low(k+1) {
+					continue
+				}
+				end := k + 1
+				for low(end + 1) {
+					end++
+				}
+				from, to := edge{corners[(k+1)%4], corners[k]}, edge{corners[end%4], corners[(end+1)%4]}
+				next[from], entered[to], order = to, true, append(order, from)
+			}
+		}
+	}
+	open := slices.DeleteFunc(slices.Clone(order), func(e edge) bool { return entered[e] })
+	for _, e := range append(open, order...) {
+		if _, more := next[e]; !more {
+			continue
+		}
+		for more := true; more; {
+			a, b := e.below, e.above
+			t := (level - values[a.i][a.j]) / (values[b.i][b.j] - values[a.i][a.j])
+			x, y = append(x, xs[a.j]+t*(xs[b.j]-xs[a.j])), append(y, ys[a.i]+t*(ys[b.i]-ys[a.i]))
+			done := e
+			e, more = next[done]
+			delete(next, done)
+		}
+		x, y = append(x, math.NaN()), append(y, math.NaN())
+	}
+	return x, y
+}
