@@ -71,6 +71,22 @@ func fix(op string, axis *figure.Axis, lo, hi float64) {
 	axis.Lo, axis.Hi = lo, hi
 }
 
+// ColorRange fixes the values at the ends of a heatmap's colours, so that several
+// can be compared. A value beyond an end has its colour.
+func (f *Figure) ColorRange(lo, hi float64) *Figure {
+	return f.with(func(f *figure.Figure) {
+		fix("ColorRange", &figure.Axis{}, lo, hi)
+		if f.Raster == nil || !f.Raster.Key {
+			fail("ColorRange", linalg.ErrArgument, "the figure has no colour bar")
+		}
+		r := *f.Raster
+		if r.Lo, r.Hi, r.Ramp = lo, hi, figure.Sequential; lo == -hi {
+			r.Ramp = figure.Diverging
+		}
+		f.Raster = &r
+	})
+}
+
 // EqualAxes makes a unit as long on one axis as on the other, so that angles are true.
 func (f *Figure) EqualAxes() *Figure {
 	return f.with(func(f *figure.Figure) { f.Equal = true })

@@ -28,7 +28,9 @@ import (
 	linalg_ "github.com/eigenpad/eigenpad/linalg"
 	linalg_bench_ "github.com/eigenpad/eigenpad/linalg/bench"
 	linalg_blas_ "github.com/eigenpad/eigenpad/linalg/blas"
+	linalg_gallery_ "github.com/eigenpad/eigenpad/linalg/gallery"
 	linalg_lapack_ "github.com/eigenpad/eigenpad/linalg/lapack"
+	linalg_steps_ "github.com/eigenpad/eigenpad/linalg/steps"
 	gonum_floats_ "gonum.org/v1/gonum/floats"
 	gonum_mat_ "gonum.org/v1/gonum/mat"
 	gonum_stat_ "gonum.org/v1/gonum/stat"
@@ -472,21 +474,29 @@ var tables = map[string]func() map[string]any{
 	},
 	"github.com/eigenpad/eigenpad/display": func() map[string]any {
 		return map[string]any{
+			"Animate":        display_.Animate,
+			"Animation":      typeOf{(*display_.Animation)(nil)},
 			"Any":            display_.Any,
+			"Arrows":         display_.Arrows,
 			"Auto":           display_.Auto,
+			"Bar":            typeOf{(*display_.Bar)(nil)},
 			"Check":          display_.Check,
 			"Clear":          display_.Clear,
+			"Control":        typeOf{(*display_.Control)(nil)},
 			"Data":           typeOf{(*display_.Data)(nil)},
 			"Display":        display_.Display,
 			"Equation":       display_.Equation,
 			"Figure":         typeOf{(*display_.Figure)(nil)},
 			"File":           display_.File,
+			"Gershgorin":     display_.Gershgorin,
+			"Graph":          display_.Graph,
 			"Group":          display_.Group,
 			"HTML":           display_.HTML,
 			"HTMLer":         typeOf{(*display_.HTMLer)(nil)},
 			"Heatmap":        display_.Heatmap,
 			"Histogram":      display_.Histogram,
 			"Image":          display_.Image,
+			"Interact":       display_.Interact,
 			"JPEG":           display_.JPEG,
 			"JPEGer":         typeOf{(*display_.JPEGer)(nil)},
 			"JSON":           display_.JSON,
@@ -496,6 +506,9 @@ var tables = map[string]func() map[string]any{
 			"Latex":          display_.Latex,
 			"Latexer":        typeOf{(*display_.Latexer)(nil)},
 			"Line":           display_.Line,
+			"Live":           display_.Live,
+			"LoadColorImage": display_.LoadColorImage,
+			"LoadImage":      display_.LoadImage,
 			"MIME":           display_.MIME,
 			"MIMEMap":        typeOf{(*display_.MIMEMap)(nil)},
 			"MakeData":       display_.MakeData,
@@ -503,11 +516,16 @@ var tables = map[string]func() map[string]any{
 			"Markdown":       display_.Markdown,
 			"Markdowner":     typeOf{(*display_.Markdowner)(nil)},
 			"Math":           display_.Math,
+			"Modes":          display_.Modes,
+			"Output":         typeOf{(*display_.Output)(nil)},
 			"PDF":            display_.PDF,
 			"PDFer":          typeOf{(*display_.PDFer)(nil)},
 			"PNG":            display_.PNG,
 			"PNGer":          typeOf{(*display_.PNGer)(nil)},
+			"Picture":        display_.Picture,
 			"Plane":          display_.Plane,
+			"Progress":       display_.Progress,
+			"Pseudospectra":  display_.Pseudospectra,
 			"Renderer":       typeOf{(*display_.Renderer)(nil)},
 			"Row":            display_.Row,
 			"SVG":            display_.SVG,
@@ -516,10 +534,12 @@ var tables = map[string]func() map[string]any{
 			"SetDigits":      display_.SetDigits,
 			"Show":           display_.Show,
 			"SimpleRenderer": typeOf{(*display_.SimpleRenderer)(nil)},
+			"Slider":         display_.Slider,
 			"Spectrum":       display_.Spectrum,
 			"Spy":            display_.Spy,
 			"Stem":           display_.Stem,
 			"Table":          display_.Table,
+			"Transformation": display_.Transformation,
 		}
 	},
 	"github.com/eigenpad/eigenpad/linalg": func() map[string]any {
@@ -662,6 +682,27 @@ var tables = map[string]func() map[string]any{
 			"Trsm":  linalg_blas_.Trsm,
 		}
 	},
+	"github.com/eigenpad/eigenpad/linalg/gallery": func() map[string]any {
+		return map[string]any{
+			"Circulant":      linalg_gallery_.Circulant,
+			"GOE":            linalg_gallery_.GOE,
+			"Ginibre":        linalg_gallery_.Ginibre,
+			"Givens":         linalg_gallery_.Givens,
+			"GraphLaplacian": linalg_gallery_.GraphLaplacian,
+			"Grcar":          linalg_gallery_.Grcar,
+			"Hilbert":        linalg_gallery_.Hilbert,
+			"Laplacian":      linalg_gallery_.Laplacian,
+			"Laplacian2D":    linalg_gallery_.Laplacian2D,
+			"Markov":         linalg_gallery_.Markov,
+			"Rotation":       linalg_gallery_.Rotation,
+			"Rotation3D":     linalg_gallery_.Rotation3D,
+			"Toeplitz":       linalg_gallery_.Toeplitz,
+			"Vandermonde":    linalg_gallery_.Vandermonde,
+			"Wilkinson":      linalg_gallery_.Wilkinson,
+			"WithCondition":  linalg_gallery_.WithCondition,
+			"WithSpectrum":   linalg_gallery_.WithSpectrum,
+		}
+	},
 	"github.com/eigenpad/eigenpad/linalg/lapack": func() map[string]any {
 		return map[string]any{
 			"Geev":  linalg_lapack_.Geev,
@@ -690,6 +731,23 @@ var tables = map[string]func() map[string]any{
 			"Sysv":  linalg_lapack_.Sysv,
 			"Ungqr": linalg_lapack_.Ungqr,
 			"Unmqr": linalg_lapack_.Unmqr,
+		}
+	},
+	"github.com/eigenpad/eigenpad/linalg/steps": func() map[string]any {
+		return map[string]any{
+			"CharPoly":       linalg_steps_.CharPoly,
+			"Det":            linalg_steps_.Det,
+			"GramSchmidt":    linalg_steps_.GramSchmidt,
+			"Inverse":        linalg_steps_.Inverse,
+			"Jacobi":         linalg_steps_.Jacobi,
+			"LU":             linalg_steps_.LU,
+			"PowerIteration": linalg_steps_.PowerIteration,
+			"QRAlgorithm":    linalg_steps_.QRAlgorithm,
+			"RREF":           linalg_steps_.RREF,
+			"ShiftedQR":      linalg_steps_.ShiftedQR,
+			"Solve":          linalg_steps_.Solve,
+			"Subspaces":      linalg_steps_.Subspaces,
+			"Working":        typeOf{(*linalg_steps_.Working)(nil)},
 		}
 	},
 	"gonum.org/v1/gonum/floats": func() map[string]any {
