@@ -33,7 +33,10 @@ func (e *emitter) operation(key any, signature reflect.Type, op func() any) *exp
 
 // perform calls an operation of the runtime and returns its results.
 func (e *emitter) perform(out []reflect.Type, pos token.Pos, op func() any, args ...*expr) []*expr {
-	return e.invoke(e.operation(nil, reflect.FuncOf(shapesOf(args), out, false), op), pos, args)
+	if pos.IsValid() {
+		e.before(pos)
+	}
+	return e.invoke(e.operation(nil, reflect.FuncOf(shapesOf(args), out, false), op), args)
 }
 
 // compute defines v as the result of an operation.
@@ -49,13 +52,8 @@ func (e *emitter) results(v ssa.Value, xs []*expr) {
 	}
 }
 
-func (e *emitter) invoke(fn *expr, pos token.Pos, args []*expr) []*expr {
+func (e *emitter) invoke(fn *expr, args []*expr) []*expr {
 	e.flush()
-	if pos.IsValid() {
-		e.siteAt(pos)
-	} else if e.code.Sites[len(e.code.Sites)-1].Direct {
-		e.siteAt(e.code.Sites[len(e.code.Sites)-1].Pos)
-	}
 	var results []*expr
 	for shape := range fn.shape.Outs() {
 		results = append(results, e.variable(shape))
@@ -71,16 +69,21 @@ func (e *emitter) call(v *ssa.Call) {
 	if builtin, ok := v.Call.Value.(*ssa.Builtin); ok && e.directBuiltin(v, builtin.Name()) {
 		return
 	}
+	if callee, ok := v.Call.Value.(*ssa.Function); ok {
+		if _, native := e.compiled(callee); !native {
+			slot, site := e.function(callee), e.newSite(rt.Site{Pos: v.Pos()})
+			fn := e.constant(nil, slot.Signature, func() reflect.Value { return slot.From(site) })
+			e.results(v, e.invoke(fn, e.operands(v.Call.Args)))
+			return
+		}
+	}
 	fn, args := e.callee(v.Common())
-	e.results(v, e.invoke(fn, v.Pos(), args))
+	e.before(v.Pos())
+	e.results(v, e.invoke(fn, args))
 	// A cell that was interrupted inside compiled code has already ended, so
 	// nothing may be done with the result.
-	switch callee := v.Call.Value.(type) {
+	switch v.Call.Value.(type) {
 	case *ssa.Builtin, *ssa.MakeClosure:
-	case *ssa.Function:
-		if _, native := e.compiled(callee); native {
-			e.poll()
-		}
 	default:
 		e.poll()
 	}
@@ -198,7 +201,7 @@ func (e *emitter) directBuiltin(v *ssa.Call, name string) bool {
 		x, kind := e.named(args[0]), kindOf(v.Type())
 		pick := e.operation([2]any{name, kind}, reflect.FuncOf([]reflect.Type{x.shape, x.shape}, []reflect.Type{x.shape}, false), func() any { return rt.Extreme(name, kind) })
 		for _, y := range e.operands(args[1:]) {
-			x = e.invoke(pick, token.NoPos, []*expr{x, y})[0]
+			x = e.invoke(pick, []*expr{x, y})[0]
 		}
 		e.exprs[v] = x
 	case "ssa:wrapnilchk":

@@ -32,6 +32,7 @@ type emitter struct {
 
 	rank     map[*ssa.BasicBlock]int
 	loops    bool
+	idle     *expr // a variable that nothing reads
 	watched  []string
 	watchers map[*rt.Probe]string
 }
@@ -165,7 +166,10 @@ func (e *emitter) ret(r *ssa.Return) {
 	e.flush()
 	if len(results) == 0 {
 		// A bare return that two blocks reach overflows yaegi's stack.
-		e.printf("%s = 0", siteMark)
+		if e.idle == nil {
+			e.idle = e.variable(intShape)
+		}
+		e.printf("%s = 0", e.idle.text)
 	}
 	e.printf("return %s", join(results))
 }
@@ -200,7 +204,8 @@ func (e *emitter) edge(from, to, next *ssa.BasicBlock) {
 		e.loops = true
 		e.poll()
 	}
-	if to != next {
+	// Yaegi does not find a label that directly follows another.
+	if to != next || strings.HasSuffix(e.body.String(), ":\n") {
 		e.printf("goto L%d", to.Index)
 	}
 }
@@ -289,14 +294,22 @@ func (e *emitter) site(operands ...*expr) {
 	}
 }
 
-func (e *emitter) siteAt(pos token.Pos) { e.setSite(rt.Site{Pos: pos}) }
+// before prepares for a side effect that can fail.
+func (e *emitter) before(pos token.Pos) {
+	e.flush()
+	e.setSite(rt.Site{Pos: pos})
+}
 
 func (e *emitter) setSite(s rt.Site) {
 	for _, probe := range s.Indexes {
 		e.watch(probe)
 	}
-	e.printf("%s = %d", siteMark, len(e.code.Sites))
+	e.printf("%s = %d", siteMark, e.newSite(s))
+}
+
+func (e *emitter) newSite(s rt.Site) int {
 	e.code.Sites = append(e.code.Sites, s)
+	return len(e.code.Sites) - 1
 }
 
 func (e *emitter) watch(p *rt.Probe) {

@@ -69,18 +69,15 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	case *ssa.MakeClosure:
 		e.closure(v)
 	case *ssa.Panic:
-		e.perform(nil, v.Pos(), func() any { return rt.Panic }, e.named(v.X))
-		e.printf("goto L%d", e.unreachable())
+		value := e.named(v.X)
+		e.before(v.Pos())
+		// The jump is never taken; it tells yaegi that the block ends here.
+		e.printf("P%d:", v.Block().Index)
+		e.perform(nil, token.NoPos, func() any { return rt.Panic }, value)
+		e.printf("goto P%d", v.Block().Index)
 	default:
 		e.container(instr)
 	}
-}
-
-// unreachable starts a block that only leads to itself, and returns its label.
-func (e *emitter) unreachable() int {
-	label := len(e.fn.Blocks) + len(e.code.Sites)
-	e.printf("L%d:\n%s = 0", label, siteMark)
-	return label
 }
 
 // container lowers what concerns interfaces, slices, maps and channels.
@@ -197,8 +194,7 @@ func (e *emitter) mapUpdate(v *ssa.MapUpdate) {
 		e.perform(nil, v.Pos(), e.at(v.Map.Type(), rt.Store), m, key, value)
 		return
 	}
-	e.flush()
-	e.siteAt(v.Pos())
+	e.before(v.Pos())
 	e.printf("%s[%s] = %s", m.text, key.text, value.text)
 }
 

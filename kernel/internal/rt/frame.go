@@ -39,10 +39,9 @@ type panicking struct {
 	trace []Location
 }
 
-func (c *Code) call(in, bound []reflect.Value) (out []reflect.Value) {
-	t := current()
+func (c *Code) call(t *thread, in, bound []reflect.Value) (out []reflect.Value) {
 	if t == nil {
-		adopt(func() { out = c.call(in, bound) })
+		adopt(func() { out = c.call(current(), in, bound) })
 		return out
 	}
 	if c.once.Do(c.compile); c.err != nil {

@@ -93,11 +93,23 @@ func (f *Function) Indirect(signature reflect.Type) *Function {
 
 // Value returns a func value of type f.Signature.
 func (f *Function) Value() reflect.Value {
-	f.once.Do(func() { f.value = reflect.MakeFunc(f.Signature, f.call) })
+	f.once.Do(func() {
+		f.value = reflect.MakeFunc(f.Signature, func(in []reflect.Value) []reflect.Value { return f.call(current(), in) })
+	})
 	return f.value
 }
 
-func (f *Function) call(in []reflect.Value) []reflect.Value {
+// From is Value for one call in lowered code. It notes the caller's site, which
+// would cost the caller far more.
+func (f *Function) From(site int) reflect.Value {
+	return reflect.MakeFunc(f.Signature, func(in []reflect.Value) []reflect.Value {
+		t := current()
+		*t.top.site = site
+		return f.call(t, in)
+	})
+}
+
+func (f *Function) call(t *thread, in []reflect.Value) []reflect.Value {
 	if f.direct != nil {
 		if in[0].IsNil() {
 			panic(errNilPointer)
@@ -108,7 +120,7 @@ func (f *Function) call(in []reflect.Value) []reflect.Value {
 	if code == nil {
 		panic(runtimeError(f.Name + " belongs to an earlier definition of its type"))
 	}
-	return code.call(in, nil)
+	return code.call(t, in, nil)
 }
 
 func (f *Function) entry() forge.Entry {
@@ -127,7 +139,7 @@ func (f *Function) entry() forge.Entry {
 func Closure(c *Code, signature reflect.Type, bindings []reflect.Type) any {
 	return makeOp(bindings, []reflect.Type{signature}, func(in []reflect.Value) []reflect.Value {
 		bound := append([]reflect.Value(nil), in...)
-		return []reflect.Value{reflect.MakeFunc(signature, func(in []reflect.Value) []reflect.Value { return c.call(in, bound) })}
+		return []reflect.Value{reflect.MakeFunc(signature, func(in []reflect.Value) []reflect.Value { return c.call(current(), in, bound) })}
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/eigenpad/eigenpad/internal/frontend"
 	"github.com/eigenpad/eigenpad/kernel/internal/rt"
@@ -75,7 +76,15 @@ func (in *prompter) Read(p []byte) (int, error) {
 	}
 	var line string
 	var err error
-	rt.Block(func(ctx context.Context) { line, err = frontend.Current().Input(ctx, "", false) })
+	rt.Block(func(ctx context.Context) {
+		if line, err = frontend.Current().Input(ctx, "", false); errors.Is(err, context.Canceled) {
+			// The front end hears of an interrupt first; do not run on before it arrives.
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Second):
+			}
+		}
+	})
 	if errors.Is(err, frontend.ErrNoInput) {
 		err = io.EOF // as for a program with nothing on its standard input
 	}

@@ -1,0 +1,57 @@
+package cell
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+var (
+	programs  = flag.Uint64("programs", 96, "how many programs the differential test generates")
+	firstSeed = flag.Uint64("seed", 0, "the seed of its first program")
+)
+
+// compiled returns what the Go compiler makes each body print.
+func compiled(t *testing.T, declarations string, bodies []string) []string {
+	t.Helper()
+	var calls, functions strings.Builder
+	for i, body := range bodies {
+		fmt.Fprintf(&calls, "try(program%d)\nfmt.Print(\"\\f\")\n", i)
+		fmt.Fprintf(&functions, "func program%d() {\n%s}\n", i, body)
+	}
+	file := filepath.Join(t.TempDir(), "main.go")
+	text := "package main\nimport \"fmt\"\n" + declarations + functions.String() + "func main() {\n" + calls.String() + "}\n"
+	if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	out, err := exec.Command("go", "run", "-gcflags=-N -l -d=fmahash=n", file).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%.2000s", err, out)
+	}
+	return strings.Split(string(out), "\f")
+}
+
+func TestGeneratedProgramsAgreeWithTheCompiler(t *testing.T) {
+	var bodies []string
+	for i := range *programs {
+		bodies = append(bodies, statements(*firstSeed+i))
+	}
+	want := compiled(t, prelude, bodies)
+	n := newNotebook(t)
+	n.must(prelude)
+	for i, body := range bodies {
+		// Local variables and the notebook's are lowered in different ways.
+		for _, code := range []string{"try(func() {\n" + body + "})", body} {
+			if _, err := n.execute(code, patience); err != nil {
+				fmt.Fprintf(&n.stdout, "%s: %s\n", err.Name, err.Value)
+			}
+			if got := n.stdout.take(); got != want[i] {
+				t.Fatalf("seed %d:\n%s\ngot:\n%s\nwant:\n%s", *firstSeed+uint64(i), code, got, want[i])
+			}
+		}
+	}
+}
