@@ -28,11 +28,7 @@ func compiled(t *testing.T, declarations string, bodies []string) []string {
 	if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	out, err := exec.Command("go", "run", "-gcflags=-N -l -d=fmahash=n", file).CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%.2000s", err, out)
-	}
-	return strings.Split(string(out), "\f")
+	return strings.Split(goRun(t, "-gcflags=-N -l -d=fmahash=n", file), "\f")
 }
 
 func TestGeneratedProgramsAgreeWithTheCompiler(t *testing.T) {
@@ -54,4 +50,35 @@ func TestGeneratedProgramsAgreeWithTheCompiler(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestPastedProgramsAgreeWithTheCompiler(t *testing.T) {
+	files, _ := filepath.Glob("testdata/programs/*.go")
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			code, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			n := newNotebook(t)
+			got, want := strings.Split(n.transcript(string(code), patience), "\n"), strings.Split(goRun(t, file), "\n")
+			for i := range min(len(got), len(want)) {
+				if got[i] != want[i] {
+					t.Errorf("line %d:\n got %s\nwant %s", i+1, got[i], want[i])
+				}
+			}
+			if len(got) != len(want) {
+				t.Errorf("got %d lines, want %d:\n%s", len(got), len(want), strings.Join(got, "\n"))
+			}
+		})
+	}
+}
+
+func goRun(t *testing.T, arguments ...string) string {
+	t.Helper()
+	out, err := exec.Command("go", append([]string{"run"}, arguments...)...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%.2000s", err, out)
+	}
+	return string(out)
 }

@@ -28,7 +28,7 @@ type magic struct {
 }
 
 func magics() []magic {
-	return append([]magic{
+	return []magic{
 		{name: "help", help: "show this", action: (*Session).help},
 		{name: "who", help: "list what the notebook has declared", action: (*Session).who},
 		{name: "reset", help: "forget every declaration and stop every goroutine", action: func(s *Session, _ string) error { s.reset(); return nil }},
@@ -36,7 +36,10 @@ func magics() []magic {
 		{name: "env", argument: "[NAME[=VALUE]]", help: "show or set environment variables", action: environment},
 		{name: "device", argument: "[NAME]", help: "show or set where new arrays go: auto, cpu, go, cuda, cuda:N", action: device},
 		{name: "go111module", argument: "on|off", help: "accepted from gophernotes notebooks; does nothing", action: func(*Session, string) error { return nil }},
-	}, measuring...)
+		{name: "time", argument: "CODE", help: "time one run; %%time takes the whole cell", driver: timeOnce},
+		{name: "timeit", argument: "CODE", help: "time many runs after a warm-up; %%timeit takes the whole cell", driver: timeMany},
+		{name: "profile", argument: "CODE", help: "list the array operations of one run; %%profile takes the whole cell", driver: profile},
+	}
 }
 
 func printf(format string, args ...any) {

@@ -71,7 +71,7 @@ func (s *Session) parse(src *source, within span, ordered bool) (*parsed, []prob
 	for _, d := range decls {
 		at := within.start + d.start
 		copy(inner[at:], blanked(code[d.start:d.end]))
-		if !isProgram || d.start != tokens.tokens[0].start {
+		if !isProgram || d.start > 0 {
 			copy(outer[at:], code[d.start:d.end])
 		}
 	}

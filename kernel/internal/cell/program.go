@@ -31,10 +31,14 @@ type program struct {
 func (p *program) step()              { p.steps.Add(1) }
 func (p *program) keep(values ...any) { p.values = values }
 
-// A driver calls a program's body, to time or profile it, say.
-type driver func(ctx context.Context, body func())
+// A driver calls a program's body, to time or profile it, say. It reports
+// whether the last expression is to be shown.
+type driver func(ctx context.Context, body func()) (show bool)
 
-func once(_ context.Context, body func()) { body() }
+func once(_ context.Context, body func()) bool {
+	body()
+	return true
+}
 
 // run runs the program and renders its last expression.
 func (p *program) run(ctx context.Context, drive driver) (*frontend.Data, *language.Error) {
@@ -46,11 +50,10 @@ func (p *program) run(ctx context.Context, drive driver) (*frontend.Data, *langu
 		for _, v := range p.cleared {
 			v.Clear()
 		}
-		drive(ctx, p.body)
-		// Closures from this cell keep the program alive.
-		values := p.values
-		p.values = nil
-		shown = render(values)
+		defer func() { p.values = nil }() // closures from this cell keep the program alive
+		if drive(ctx, p.body) {
+			shown = render(p.values)
+		}
 	})
 	p.undeclare()
 	if err != nil {

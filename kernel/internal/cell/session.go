@@ -128,6 +128,7 @@ func (s *Session) Evaluate(ctx context.Context, expr string) (*frontend.Data, *l
 
 // Call runs f with the protection that a cell has.
 func (s *Session) Call(ctx context.Context, f func()) *language.Error {
+	defer context.AfterFunc(ctx, measure.Interrupt)()
 	if failure := rt.Run(ctx, f); failure != nil {
 		return s.failed(failure)
 	}

@@ -58,12 +58,13 @@ func (l lexed) unfinished() bool {
 // declarations finds what must be parsed outside a function, and the variable
 // declarations, which can stand on either side.
 func (l lexed) declarations() (decls, variables []span, statements bool) {
+	start := 0 // a declaration takes the comments before it
 	for rest := l.tokens; len(rest) > 0; {
 		n := 0
 		for n < len(rest)-1 && (rest[n].Token != token.SEMICOLON || rest[n].depth > 0) {
 			n++
 		}
-		item, whole := rest[:n+1], span{rest[0].start, rest[n].end}
+		item, whole := rest[:n+1], span{start, rest[n].end}
 		switch first := item[0].Token; {
 		case first == token.PACKAGE, first == token.IMPORT, first == token.TYPE, first == token.CONST, first == token.FUNC && declaresFunc(item):
 			decls = append(decls, whole)
@@ -72,7 +73,7 @@ func (l lexed) declarations() (decls, variables []span, statements bool) {
 		case first != token.SEMICOLON:
 			statements = true
 		}
-		rest = rest[n+1:]
+		start, rest = whole.end, rest[n+1:]
 	}
 	return decls, variables, statements
 }

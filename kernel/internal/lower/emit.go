@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -30,6 +31,8 @@ type emitter struct {
 	pending []ssa.Value // not yet computed; see fuse.go
 	skipped map[ssa.Instruction]bool
 
+	statements map[token.Pos]ast.Node
+
 	rank     map[*ssa.BasicBlock]int
 	loops    bool
 	idle     *expr // a variable that nothing reads
@@ -52,7 +55,7 @@ func (l *lowerer) emit(fn *ssa.Function) *rt.Code {
 		},
 		typeNames: map[reflect.Type]string{}, constants: map[any]*expr{},
 		exprs: map[ssa.Value]*expr{}, tuples: map[ssa.Value][]*expr{}, skipped: map[ssa.Instruction]bool{},
-		rank: map[*ssa.BasicBlock]int{}, watchers: map[*rt.Probe]string{},
+		rank: map[*ssa.BasicBlock]int{}, watchers: map[*rt.Probe]string{}, statements: statementsOf(fn),
 	}
 	for _, p := range fn.Params {
 		e.variableFor(p)
@@ -127,6 +130,7 @@ func (e *emitter) block(b, next *ssa.BasicBlock) {
 	if len(b.Preds) > 0 {
 		e.printf("L%d:", b.Index)
 	}
+	e.delayReads(b)
 	e.findSingleAppends(b)
 	for _, instr := range b.Instrs {
 		switch instr := instr.(type) {

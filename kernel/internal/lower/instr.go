@@ -69,15 +69,22 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	case *ssa.MakeClosure:
 		e.closure(v)
 	case *ssa.Panic:
-		value := e.named(v.X)
-		e.before(v.Pos())
-		// The jump is never taken; it tells yaegi that the block ends here.
-		e.printf("P%d:", v.Block().Index)
-		e.perform(nil, token.NoPos, func() any { return rt.Panic }, value)
-		e.printf("goto P%d", v.Block().Index)
+		e.panic(v)
 	default:
 		e.container(instr)
 	}
+}
+
+func (e *emitter) panic(v *ssa.Panic) {
+	value, raise := e.named(v.X), rt.Panic
+	if !v.Pos().IsValid() {
+		raise = rt.BadIterator
+	}
+	e.before(v.Pos())
+	// The jump is never taken; it tells yaegi that the block ends here.
+	e.printf("P%d:", v.Block().Index)
+	e.perform(nil, token.NoPos, func() any { return raise }, value)
+	e.printf("goto P%d", v.Block().Index)
 }
 
 // container lowers what concerns interfaces, slices, maps and channels.

@@ -120,6 +120,10 @@ func (l *lowerer) describe(r *rt.Type, t types.Type) {
 	case *types.Signature:
 		r.In, r.Out, r.Variadic = l.typesOf(t.Params()), l.typesOf(t.Results()), t.Variadic()
 	case *types.Struct:
+		if l.hasLiveMethods(t) {
+			fields := strings.TrimPrefix(types.TypeString(t, (*types.Package).Name), "struct{")
+			r.Name = "struct { " + fields[:len(fields)-1] + " }"
+		}
 		for i := range t.NumFields() {
 			f := t.Field(i)
 			if whole := symbols.HiddenBy(f); whole != nil {

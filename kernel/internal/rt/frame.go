@@ -159,6 +159,15 @@ func Recover() any {
 // Panic is the built-in function.
 func Panic(v any) { panic(v) }
 
+// BadIterator raises, in the runtime's words, one of the panics that ssa adds to
+// a range-over-func loop.
+func BadIterator(v any) {
+	if v == "iterator call did not preserve panic" {
+		panic(runtimeError("runtime error: range function recovered a loop body panic and did not resume panicking"))
+	}
+	panic(runtimeError("runtime error: range function continued iteration after function for loop body returned false"))
+}
+
 // DeferStack returns the caller's frame, to which the body of a range-over-func
 // loop adds its deferred calls.
 func DeferStack() *frame { return current().top }

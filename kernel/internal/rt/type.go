@@ -20,7 +20,8 @@ type Type struct {
 	Kind reflect.Kind
 	// Compiled is set for a type that is part of this binary.
 	Compiled reflect.Type
-	// Name ("main.T"), PkgPath and Underlying are set for a defined type.
+	// Name ("main.T") is set for any type that can have methods, and PkgPath and
+	// Underlying for a defined one.
 	Name, PkgPath string
 	Underlying    *Type
 
@@ -166,13 +167,10 @@ func (b *builder) settle(t *Type, r reflect.Type) {
 }
 
 func (b *builder) define(t *Type) {
-	u, name := t.Base(), t.Name
-	if name == "" {
-		name = "struct { ... }"
-	}
+	u := t.Base()
 	own := slices.DeleteFunc(slices.Clone(t.methods), func(m Method) bool { return m.Value == nil })
-	value := forge.NewDraft(forge.Spec{Twin: u.twin(), String: name, PkgPath: t.PkgPath, Params: len(u.In) + len(u.Out), Methods: len(own)})
-	pointer := forge.NewDraft(forge.Spec{Twin: reflect.TypeFor[*byte](), String: "*" + name, Methods: len(t.methods)})
+	value := forge.NewDraft(forge.Spec{Twin: u.twin(), String: t.Name, PkgPath: t.PkgPath, Params: len(u.In) + len(u.Out), Methods: len(own)})
+	pointer := forge.NewDraft(forge.Spec{Twin: reflect.TypeFor[*byte](), String: "*" + t.Name, Methods: len(t.methods)})
 	value.SetPointer(pointer)
 	b.settle(t, value.Type())
 	value.SetUnderlying(b.literal(t, u))
