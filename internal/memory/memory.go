@@ -47,7 +47,9 @@ func Bytes(size int) ([]byte, error) {
 	if err := Check(size); err != nil {
 		return nil, err
 	}
-	return backend.Slice[byte](make([]uint64, (size+7)/8))[:size], nil
+	data := backend.Slice[byte](make([]uint64, (size+7)/8))[:size]
+	preferHugePages(data)
+	return data, nil
 }
 
 func format(bytes float64) string { return fmt.Sprintf("%.1f GiB", bytes/(1<<30)) }

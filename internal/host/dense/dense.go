@@ -2,7 +2,10 @@
 // matrices, generic scalars, and the interface that a set of routines fills.
 package dense
 
-import "github.com/eigenpad/eigenpad/internal/memory"
+import (
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/memory"
+)
 
 // Matrix is column-major: element (i, j) is Data[i+j*Ld].
 type Matrix[T Field] struct {
@@ -65,16 +68,17 @@ type Routines[T Field] interface {
 	Eig(a Matrix[T], w []complex128, right, left Matrix[complex128]) int
 }
 
-// Scratch is workspace that grows on demand.
+// Scratch is workspace that grows on demand. Its elements hold no pointers.
 type Scratch[E any] []E
 
 // Take returns n elements of unspecified value, valid until the next Take.
 func (s *Scratch[E]) Take(n int) []E {
 	if n > cap(*s) {
-		if err := memory.Check(n * sizeOf[E]()); err != nil {
+		bytes, err := memory.Bytes(n * sizeOf[E]())
+		if err != nil {
 			panic(err)
 		}
-		*s = make([]E, n)
+		*s = backend.Slice[E](bytes)
 	}
 	return (*s)[:n]
 }
