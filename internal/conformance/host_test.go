@@ -33,7 +33,7 @@ func TestCPU(t *testing.T) {
 // TestFrontKeepsTheContract runs the suite on a device that is no kinder than
 // the contracts require.
 func TestFrontKeepsTheContract(t *testing.T) {
-	only := &strict{host.CPU()}
+	only := &strict{host.Go()}
 	backend.Register("strict", func(string) (backend.Backend, error) { return only, nil })
 	Run(t, open(t, "strict"))
 	if err := linalg.Try(func() { linalg.Eye(2, open(t, "strict")).Add(linalg.Eye(2, open(t, "go"))) }); !errors.Is(err, linalg.ErrDevice) {
