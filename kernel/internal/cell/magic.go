@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/eigenpad/eigenpad/internal/frontend"
 	"github.com/eigenpad/eigenpad/kernel/internal/language"
@@ -174,8 +175,8 @@ func shell(ctx context.Context, line string) *language.Error {
 	}
 	cmd := exec.CommandContext(ctx, interpreter[0], interpreter[1], strings.TrimSpace(line))
 	cmd.Stdout, cmd.Stderr = frontend.Current().Stdout(), frontend.Current().Stderr()
-	stopAsGroup(cmd)
-	switch err := cmd.Run(); {
+	cmd.WaitDelay = time.Second // for a background job, which keeps the output open
+	switch err := runAsGroup(cmd); {
 	case ctx.Err() != nil:
 		return failure("interrupted", "the command was stopped")
 	case errors.Is(err, exec.ErrWaitDelay):

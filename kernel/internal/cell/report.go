@@ -77,7 +77,7 @@ func (s *Session) rejected(problems []problem) *language.Error {
 func (s *Session) failed(f *rt.Failure) *language.Error {
 	name := f.Name
 	if _, ok := f.Value.(*linalg.Error); ok {
-		name = "error"
+		name = "linalg.Error"
 	}
 	if f.InGoroutine {
 		name += " in a goroutine"

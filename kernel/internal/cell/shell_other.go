@@ -2,10 +2,7 @@
 
 package cell
 
-import (
-	"os/exec"
-	"time"
-)
+import "os/exec"
 
-// stopAsGroup can stop only the shell here, so it does not wait for the rest.
-func stopAsGroup(cmd *exec.Cmd) { cmd.WaitDelay = time.Second }
+// runAsGroup has no process groups here, so an interrupt ends only the shell.
+func runAsGroup(cmd *exec.Cmd) error { return cmd.Run() }

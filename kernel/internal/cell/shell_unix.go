@@ -3,15 +3,27 @@
 package cell
 
 import (
+	"errors"
 	"os/exec"
 	"syscall"
-	"time"
 )
 
-// stopAsGroup makes an interrupt reach all that the shell has started, and lets
-// the cell end while a background job still holds its output.
-func stopAsGroup(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
+// runAsGroup runs cmd so that an interrupt, or the kernel's death, ends all that
+// it has started. A second shell leads the group, and kills it when its input
+// closes.
+func runAsGroup(cmd *exec.Cmd) error {
+	leader := exec.Command("sh", "-c", "read -r _; kill -9 0")
+	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := leader.StdinPipe()
+	if err == nil {
+		err = leader.Start()
+	}
+	if err != nil {
+		return err
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: leader.Process.Pid}
+	cmd.Cancel = lifeline.Close
+	err = errors.Join(cmd.Run(), leader.Process.Kill())
+	_ = leader.Wait() // killed, one way or the other
+	return err
 }

@@ -13,7 +13,14 @@ TEXT ·stub(SB), NOSPLIT, $0-16
 	I64Shl
 	I64Add
 	Set R0
-	MOVD (R0), ret+8(FP)
+	// A call ignores bit 48, which keeps the collector from taking the address
+	// for one on the heap.
+	MOVD (R0), R0
+	Get R0
+	I64Const $0x1000000000000
+	I64Or
+	Set R0
+	MOVD R0, ret+8(FP)
 	RET
 
 TEXT ·Goroutine(SB), NOSPLIT, $0-8

@@ -35,6 +35,7 @@ type emitter struct {
 
 	rank     map[*ssa.BasicBlock]int
 	loops    bool
+	rounds   *expr // counts to roundsPerYield
 	idle     *expr // a variable that nothing reads
 	watched  []string
 	watchers map[*rt.Probe]string
@@ -205,13 +206,28 @@ func (e *emitter) edge(from, to, next *ssa.BasicBlock) {
 		}
 	}
 	if e.rank[to] <= e.rank[from] {
-		e.loops = true
-		e.poll()
+		e.loop()
 	}
 	// Yaegi does not find a label that directly follows another.
 	if to != next || strings.HasSuffix(e.body.String(), ":\n") {
 		e.printf("goto L%d", to.Index)
 	}
+}
+
+// roundsPerYield is how often a loop gives way where nothing preempts it.
+const roundsPerYield = 256
+
+// loop lets an interrupt in before the next round.
+func (e *emitter) loop() {
+	e.loops = true
+	if !rt.Cooperative {
+		e.poll()
+		return
+	}
+	if e.rounds == nil {
+		e.rounds = e.variable(intShape)
+	}
+	e.printf("%[1]s++\nif %[1]s > %d { %[1]s = 0; %[3]s() }", e.rounds.text, roundsPerYield, e.helper("yield", rt.Yield).text)
 }
 
 // poll stops an interrupted thread. The flag is behind a pointer because yaegi

@@ -1,19 +1,19 @@
 package rt
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/eigenpad/eigenpad/kernel/internal/forge"
 )
 
-const (
-	// MaxStack is the limit to give debug.SetMaxStack. It lets a stack, which
-	// grows by doubling, reach a gigabyte.
-	MaxStack = 1 << 30
-	// maxDepth is how deep calls may nest. Each takes a few kilobytes.
-	maxDepth = 150_000
-)
+// MaxStack is the limit to give debug.SetMaxStack. It lets a stack, which grows
+// by doubling, reach a gigabyte.
+const MaxStack = 1 << 30
+
+// callsPerShare is how often a Cooperative thread gives way.
+const callsPerShare = 64
 
 // frame is one call in progress. A thread reuses its frames.
 type frame struct {
@@ -47,6 +47,9 @@ func (c *Code) call(t *thread, in, bound []reflect.Value) (out []reflect.Value) 
 	if c.once.Do(c.compile); c.err != nil {
 		t.abort(&Failure{Name: "internal error", Message: "Eigenpad could not run this code: " + c.err.Error()})
 	}
+	if t.calls++; Cooperative && t.calls%callsPerShare == 0 {
+		share()
+	}
 	t.poll()
 	f := t.push(c)
 	defer t.pop(f)
@@ -75,7 +78,7 @@ func (t *thread) push(c *Code) *frame {
 	f := t.top.child
 	if f == nil {
 		if t.top.depth >= maxDepth {
-			t.abort(&Failure{Name: "stack overflow", Message: "calls are nested more than 150,000 deep; does the recursion ever end?"})
+			t.abort(&Failure{Name: "stack overflow", Message: fmt.Sprintf("calls are nested more than %d deep; does the recursion ever end?", maxDepth)})
 		}
 		f = &frame{parent: t.top, depth: t.top.depth + 1}
 		f.atValue = reflect.ValueOf(&f.at)

@@ -56,7 +56,7 @@ func (t *Type) missingMethod(v any) runtimeError {
 	}
 	missing := t.Real().Method(0).Name
 	for m := range t.Real().Methods() {
-		if _, ok := reflect.TypeOf(v).MethodByName(m.Name); !ok {
+		if forge.MethodFunc(reflect.TypeOf(v), m.Name) == nil {
 			missing = m.Name
 			break
 		}

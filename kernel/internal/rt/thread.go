@@ -14,7 +14,8 @@ import (
 
 // thread is a goroutine that runs lowered code.
 type thread struct {
-	top *frame
+	top   *frame
+	calls uint
 
 	// stop is polled by lowered code, which has no atomic loads; a poll that
 	// misses it is followed by another.
@@ -192,6 +193,12 @@ func (t *thread) poll() {
 	if t.stop {
 		t.halt()
 	}
+}
+
+// Yield is what a Cooperative loop calls every so often.
+func Yield() {
+	share()
+	current().poll()
 }
 
 // Halt is what lowered code calls when it sees its stop flag.

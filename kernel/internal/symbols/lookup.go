@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/forge"
 )
 
 // typeOf is a table entry for a type, holding a nil pointer to it.
@@ -47,11 +49,11 @@ func Method(t reflect.Type, name string) any {
 	if v, ok := methodOverrides[methodKey{t, name}]; ok {
 		return v
 	}
-	m, ok := t.MethodByName(name)
-	if !ok {
+	m := forge.MethodFunc(t, name)
+	if m == nil {
 		panic(fmt.Sprintf("the method %s of %v cannot be called from a cell", name, t))
 	}
-	return m.Func.Interface()
+	return m
 }
 
 // TypeOf returns the compiled type behind t, or nil if it has none.
@@ -113,10 +115,8 @@ func walk(t reflect.Type) {
 		record(t)
 		walk(reflect.PointerTo(t))
 	}
-	for m := range t.Methods() {
-		if m.IsExported() {
-			walk(m.Type)
-		}
+	for _, m := range forge.MethodTypes(t) {
+		walk(m)
 	}
 	switch t.Kind() {
 	case reflect.Map:
