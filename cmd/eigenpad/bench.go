@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/eigenpad/eigenpad/internal/frontend"
 	"github.com/eigenpad/eigenpad/internal/measure"
 	"github.com/eigenpad/eigenpad/linalg"
 	"github.com/eigenpad/eigenpad/linalg/bench"
@@ -101,6 +102,7 @@ func runBench(flags *flag.FlagSet, args []string) error {
 		signal.Stop(interrupts)
 		measure.Interrupt()
 	}()
+	defer frontend.Attach(aside{frontend.Current()})()
 	result, failure := sweepAll(chosen, plan)
 	if len(result.Points) == 0 {
 		return failure
@@ -114,6 +116,16 @@ func runBench(flags *flag.FlagSet, args []string) error {
 		failure = errors.Join(failure, result.Save(*output))
 	}
 	return failure
+}
+
+// aside keeps progress out of the standard output.
+type aside struct{ frontend.Frontend }
+
+func (a aside) Update(d frontend.Data) error { return a.Display(d) }
+
+func (aside) Display(d frontend.Data) error {
+	_, err := fmt.Fprintln(os.Stderr, d.Data["text/plain"])
+	return err
 }
 
 func sweepAll(chosen []benchmark, given bench.Plan) (*bench.Result, error) {

@@ -4,12 +4,12 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"encoding/xml"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -107,19 +107,21 @@ func TestBadPlans(t *testing.T) {
 
 type notebook struct {
 	frontend.Frontend
+	sync.Mutex
 	shown []string
-	ids   map[any]bool
 }
 
 func (n *notebook) Display(d frontend.Data) error { return n.Update(d) }
 
 func (n *notebook) Update(d frontend.Data) error {
-	n.shown, n.ids[d.Transient[frontend.DisplayID]] = append(n.shown, d.Data["text/html"].(string)), true
+	n.Lock()
+	defer n.Unlock()
+	n.shown = append(n.shown, d.Data["text/html"].(string))
 	return nil
 }
 
 func TestProgressAndInterrupt(t *testing.T) {
-	n := &notebook{Frontend: frontend.Current(), ids: map[any]bool{}}
+	n := &notebook{Frontend: frontend.Current()}
 	defer frontend.Attach(n)()
 	op := Op{Name: "<view>", Inputs: Add.Inputs, Residual: func(in, out arrays) float64 { return distance(out[0], in[0].T()) }}
 	op.Run = func(in arrays) arrays {
@@ -132,9 +134,13 @@ func TestProgressAndInterrupt(t *testing.T) {
 	if wantError(t, err, "interrupted"); len(r.Points) != 1 {
 		t.Errorf("got %v", r)
 	}
-	bar := `<progress value="%d" max="4"></progress> &lt;view&gt;, float64 on cpu, n = %d`
-	if want := []string{"", fmt.Sprintf(bar, 0, 2), fmt.Sprintf(bar, 1, 3), ""}; !reflect.DeepEqual(n.shown, want) || len(n.ids) != 1 {
-		t.Errorf("got %q", n.shown)
+	if _, err := Sweep(Add, hurried(2, 3)); err != nil {
+		t.Errorf("the interrupt outlasts its sweep: %v", err)
+	}
+	n.Lock()
+	defer n.Unlock()
+	if shown := strings.Join(n.shown, "\n"); !strings.Contains(shown, "&lt;view&gt;") || !strings.Contains(shown, `value="3" max="3"`) {
+		t.Errorf("got %s", shown)
 	}
 }
 

@@ -59,21 +59,34 @@ func each(list arrays, f func(*linalg.Array) *linalg.Array) (results arrays) {
 	return results
 }
 
+func (s site) random() *linalg.Random { return linalg.NewRandom(1, s.dtype, s.device) }
+
+func (s site) flops(op Op, n int) float64 {
+	switch {
+	case op.Flops == nil:
+		return 0
+	case s.dtype.IsComplex():
+		return 4 * op.Flops(n)
+	}
+	return op.Flops(n)
+}
+
+func (s site) judge(op Op, n int, residual float64) {
+	if limit := cmp.Or(op.Tolerance, 100*math.Sqrt(float64(n))*s.dtype.Eps()); !(residual <= limit) {
+		fail(fmt.Errorf("the result is wrong: its residual is %.3g, and %.3g is allowed", residual, limit))
+	}
+}
+
 func (s site) point(op Op, batch, n int) Point {
-	in := op.Inputs(linalg.NewRandom(1, s.dtype, s.device), batch, n)
+	in := op.Inputs(s.random(), batch, n)
 	defer free(in, nil)
 	s.refuseStrays(op, in)
 	timing, out := s.time(in, op.Run)
 	defer free(out, in)
 	p := Point{Op: op.Name, Device: s.device.String(), DType: s.dtype.String(), N: n, Batch: batch,
 		Seconds: timing.Median, Spread: timing.Spread, Runs: timing.Runs, Loops: timing.Loops}
-	if op.Flops != nil {
-		p.Flops = float64(batch) * op.Flops(n)
-		if s.dtype.IsComplex() {
-			p.Flops *= 4
-		}
-		p.GFLOPS = p.Flops / p.Seconds / 1e9
-	}
+	p.Flops = float64(batch) * s.flops(op, n)
+	p.GFLOPS = p.Flops / p.Seconds / 1e9
 	for _, a := range slices.Concat(in, out) {
 		p.Bytes += int64(a.Size() * a.DType().Size())
 	}
@@ -91,9 +104,7 @@ func (s site) point(op Op, batch, n int) Point {
 	}
 	sent := each(in, fetch)
 	p.Residual = op.Residual(each(sent, widen), each(each(out, fetch), widen))
-	if limit := cmp.Or(op.Tolerance, 100*math.Sqrt(float64(n))*s.dtype.Eps()); !(p.Residual <= limit) {
-		fail(fmt.Errorf("the result is wrong: its residual is %.3g, and %.3g is allowed", p.Residual, limit))
-	}
+	s.judge(op, n, p.Residual)
 
 	if !(*tensor.Device)(s.device).IsHost() {
 		trip, there := s.time(out, func(out arrays) arrays {
@@ -127,8 +138,11 @@ func (s site) ceiling() Ceiling {
 	quick := s
 	quick.options.Budget /= 8
 	for n, seconds := 128, 0.0; n <= 8192 && seconds < s.options.Budget.Seconds()/16; n *= 2 {
-		p := quick.point(MatMul, 1, n)
-		c.GFLOPS, seconds = max(c.GFLOPS, p.GFLOPS), p.Seconds
+		in := MatMul.Inputs(s.random(), 1, n)
+		t, out := quick.time(in, MatMul.Run)
+		s.judge(MatMul, n, MatMul.Residual(in, out)) // where they lie, since fetching them would take longest
+		free(append(in, out...), nil)
+		c.GFLOPS, seconds = max(c.GFLOPS, s.flops(MatMul, n)/t.Low/1e9), t.Low
 	}
 
 	// Larger than any cache of today, unless the plan is in a hurry.
@@ -140,6 +154,6 @@ func (s site) ceiling() Ceiling {
 		pair[0].Assign(pair[1])
 		return nil
 	})
-	c.GBPerSecond = 2 * float64(size) / t.Median / 1e9
+	c.GBPerSecond = 2 * float64(size) / t.Low / 1e9
 	return c
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/eigenpad/eigenpad/display"
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/measure"
 	"github.com/eigenpad/eigenpad/linalg"
@@ -52,23 +53,21 @@ func (r *Result) sweep(op Op, plan Plan) error {
 	}
 	ctx, release := measure.Interruptible()
 	defer release()
-	bar := newProgress(len(devices) * len(plan.DTypes) * (len(plan.Sizes) + 1))
-	defer bar.close()
+	bar := display.Progress(op.Name, len(devices)*len(plan.DTypes)*(len(plan.Sizes)+1))
 	for _, device := range devices {
 		r.Devices[device.String()] = device.Describe()
 		for _, dtype := range plan.DTypes {
 			s := site{ctx, device, dtype, measure.Options{Budget: plan.Time}}
 			for _, n := range plan.Sizes {
-				label := fmt.Sprintf("%s, %v on %v, n = %d", op.Name, dtype, device, n)
-				bar.begin(label)
 				if err := linalg.Try(func() { r.Points = append(r.Points, s.point(op, plan.Batch, n)) }); err != nil {
-					return fmt.Errorf("%s: %w", label, unwrapOwn(err))
+					return fmt.Errorf("%s, %v on %v, n = %d: %w", op.Name, dtype, device, n, unwrapOwn(err))
 				}
+				bar.Add(1)
 			}
-			bar.begin(fmt.Sprintf("ceilings, %v on %v", dtype, device))
 			if err := linalg.Try(func() { r.Ceilings = append(r.Ceilings, s.ceiling()) }); err != nil {
 				return fmt.Errorf("ceilings of %v: %w", device, unwrapOwn(err))
 			}
+			bar.Add(1)
 		}
 	}
 	return nil
