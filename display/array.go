@@ -43,16 +43,15 @@ func small(a *linalg.Array) bool {
 	return a.NDim() == 1 && a.Size() <= mostTypeset || a.NDim() == 2 && a.Dim(0) <= mostTypeset && a.Dim(1) <= columns
 }
 
-func arrayData(a *linalg.Array, side int) (d Data) {
-	if err := linalg.Try(func() { d = present(a, side) }); err != nil {
+func arrayData(a *linalg.Array) (d Data) {
+	if err := linalg.Try(func() { d = present(a) }); err != nil {
 		return problem(err)
 	}
 	return d
 }
 
-// present chooses how to show an array. For singular values, side is the longer
-// side of their matrix, if that is known.
-func present(a *linalg.Array, side int) Data {
+// present chooses how to show an array.
+func present(a *linalg.Array) Data {
 	if a.NDim() == 0 {
 		return onlyText(a.String())
 	}
@@ -64,7 +63,7 @@ func present(a *linalg.Array, side int) Data {
 	var markup string
 	switch r := role(a); {
 	case r == tensor.Eigenvalues || r == tensor.SingularValues:
-		f := spectrum("Auto", []item{{value: a}}, false, side)
+		f := spectrum("Auto", []item{{value: a}}, false)
 		if f.Width == 0 {
 			f.Width, f.Height = 480, 250
 		}

@@ -64,7 +64,7 @@ func rendered(v any) (Data, bool) {
 	var d Data
 	switch v := v.(type) {
 	case *linalg.Array:
-		return arrayData(v, 0), true
+		return arrayData(v), true
 	case linalg.LeastSquares:
 		return Row("X", v.X, "Residuals", v.Residuals, "Rank", v.Rank, "S", v.S), true
 	case Data:

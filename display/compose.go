@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eigenpad/eigenpad/internal/tensor"
 	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
 )
@@ -72,21 +71,12 @@ func beside(heading string, panels []panel) Data {
 // Group shows several values together, as a cell does with the results of one
 // call. Strings are quoted, and the factors of a matrix are labelled.
 func Group(values ...any) Data {
-	panels := make([]panel, len(values))
-	labels, side := make([]string, len(values)), 0
+	panels, labels := make([]panel, len(values)), make([]string, len(values))
 	for i, v := range values {
-		if a, ok := v.(*linalg.Array); ok && (*tensor.Tensor)(a).Valid() {
-			if labels[i] = role(a).String(); role(a) == tensor.LeftSingular || role(a) == tensor.RightSingular {
-				side = max(side, a.Dim(-1), a.Dim(-2))
-			}
+		if a, ok := v.(*linalg.Array); ok && a != nil {
+			labels[i] = role(a).String()
 		}
-	}
-	for i, v := range values {
-		if panels[i].label = labels[i]; labels[i] == "" {
-			panels[i].data = auto(v, true)
-		} else {
-			panels[i].data = arrayData(v.(*linalg.Array), side)
-		}
+		panels[i] = panel{labels[i], auto(v, true)}
 	}
 	if len(panels) == 1 {
 		return panels[0].data

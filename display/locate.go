@@ -140,7 +140,7 @@ func longestRun(x []float64) (longest int) {
 }
 
 func power(x float64) string {
-	if e := int(math.Round(math.Log10(x))); math.Pow10(e) == x && e != 0 {
+	if e := int(math.Round(math.Log10(x))); math.Abs(x/math.Pow10(e)-1) < 1e-12 && e != 0 {
 		return "10" + typeset.Superscript(e)
 	}
 	return typeset.Short(x)

@@ -28,12 +28,12 @@ const (
 //
 //	display.Spectrum("path", linalg.Eigvalsh(P), "cycle", linalg.Eigvalsh(C))
 func Spectrum(spectra ...any) *Figure {
-	return &Figure{*spectrum("Spectrum", items("Spectrum", spectra), false, 0)}
+	return &Figure{*spectrum("Spectrum", items("Spectrum", spectra), false)}
 }
 
 // Plane is [Spectrum] in the complex plane, even if every value is real.
 func Plane(spectra ...any) *Figure {
-	return &Figure{*spectrum("Plane", items("Plane", spectra), true, 0)}
+	return &Figure{*spectrum("Plane", items("Plane", spectra), true)}
 }
 
 // valueSet is one spectrum, or those of a batch together.
@@ -41,6 +41,7 @@ type valueSet struct {
 	name   string
 	values []complex128
 	order  int // of each matrix
+	side   int // the longer side of each, for singular values
 	eps    float64
 }
 
@@ -51,7 +52,7 @@ func (s valueSet) parts() (re, im []float64) {
 	return re, im
 }
 
-func spectrum(op string, list []item, plane bool, side int) (f *figure.Figure) {
+func spectrum(op string, list []item, plane bool) (f *figure.Figure) {
 	var sets []valueSet
 	var notes string
 	singular, most := len(list) > 0, 0
@@ -79,7 +80,7 @@ func spectrum(op string, list []item, plane bool, side int) (f *figure.Figure) {
 	case plane:
 		f = complexPlane(sets)
 	case singular:
-		f = singularValues(sets, side)
+		f = singularValues(sets)
 	case most > mostStems:
 		f = density(sets)
 	default:
@@ -93,16 +94,16 @@ func spectrum(op string, list []item, plane bool, side int) (f *figure.Figure) {
 }
 
 func valueSets(name string, a *linalg.Array) (sets []valueSet, note string) {
-	eps := a.DType().Eps()
+	side, eps := (*tensor.Tensor)(a).Side(), a.DType().Eps()
 	if a.NDim() < 2 || a.Size() == 0 {
-		return []valueSet{{name, a.Complexes(), a.Size(), eps}}, ""
+		return []valueSet{{name, a.Complexes(), a.Size(), side, eps}}, ""
 	}
 	n := a.Dim(-1)
 	a = a.Reshape(-1, n)
 	count := a.Dim(0)
 	if count <= mostOverlay {
 		for k := range count {
-			sets = append(sets, valueSet{strings.TrimSpace(fmt.Sprintf("%s [%d]", name, k)), a.Row(k).Complexes(), n, eps})
+			sets = append(sets, valueSet{strings.TrimSpace(fmt.Sprintf("%s [%d]", name, k)), a.Row(k).Complexes(), n, side, eps})
 		}
 		return sets, ""
 	}
@@ -111,7 +112,7 @@ func valueSets(name string, a *linalg.Array) (sets []valueSet, note string) {
 		a = a.Slice(linalg.Range{}.By(step))
 		note = fmt.Sprintf("%d of %d matrices pooled, evenly spaced", a.Dim(0), count)
 	}
-	return []valueSet{{name, a.Complexes(), n, eps}}, note
+	return []valueSet{{name, a.Complexes(), n, side, eps}}, note
 }
 
 // distinct merges the values that agree to within an eigensolver's rounding error.
@@ -235,9 +236,8 @@ func planeDensity(x, y []float64) *figure.Raster {
 	return r
 }
 
-// singularValues draws the threshold that linalg.Rank uses, given the longer
-// side of the matrix. Without it, the matrix is taken to be square.
-func singularValues(sets []valueSet, side int) *figure.Figure {
+// singularValues draws the threshold that linalg.Rank uses.
+func singularValues(sets []valueSet) *figure.Figure {
 	f := &figure.Figure{X: figure.Axis{Label: "k", Whole: true}, Y: figure.Axis{Label: "singular value k", Log: true}}
 	for i, s := range sets {
 		m := figure.Mark{Kind: figure.Trace, Label: s.name, Style: i}
@@ -253,14 +253,13 @@ func singularValues(sets []valueSet, side int) *figure.Figure {
 			f.Marks = append(f.Marks, m)
 			continue
 		}
-		n := max(side, s.order)
-		threshold, rank := float64(n)*s.eps*hi, 0
+		threshold, rank := float64(s.side)*s.eps*hi, 0
 		for _, v := range m.Y {
 			if v > threshold {
 				rank++
 			}
 		}
-		f.Note = lines(f.Note, named(s.name, fmt.Sprintf("numerical rank %d of %d, counting σ > %d ε σ₁ = %s", rank, s.order, n, typeset.Real(threshold, 2, 64))))
+		f.Note = lines(f.Note, named(s.name, fmt.Sprintf("numerical rank %d of %d, counting σ > %d ε σ₁ = %s", rank, s.order, s.side, typeset.Real(threshold, 2, 64))))
 		f.Marks = append(f.Marks, m, figure.Mark{Kind: figure.Level, Y: []float64{threshold}, Style: i, Guide: true, Loose: rank == s.order})
 	}
 	return f

@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.12
   - jupyterlab>=4.6,<5
+  - jupyterlab_widgets>=3,<4
   - libopenblas
   # Oracles and peers, on the same OpenBLAS
   - libblas=*=*openblas
@@ -15,6 +16,8 @@ dependencies:
   # Tests
   - jupyter_kernel_test
   - nbclient
+  - nbconvert-core
+  - playwright-python
   - pytest
   # Linters, pinned so that a new rule cannot fail old code
   - golangci-lint=2.12

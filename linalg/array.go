@@ -110,9 +110,9 @@ func (a *Array) Copy(opts ...Option) *Array {
 	defer guard("Copy", a)
 	t := a.inner()
 	if parse(opts, Fortran).has(Fortran) {
-		return (*Array)(t.Reversed().Copy().Reversed().Tag(t.Role()))
+		return (*Array)(t.Reversed().Copy().Reversed().TagLike(t))
 	}
-	return (*Array)(t.Copy().Tag(t.Role()))
+	return (*Array)(t.Copy().TagLike(t))
 }
 
 // As returns a copy in another dtype. To Int64 it truncates and saturates, and
@@ -120,7 +120,7 @@ func (a *Array) Copy(opts ...Option) *Array {
 func (a *Array) As(d DType) *Array {
 	defer guard("As", a)
 	t := a.inner()
-	return result(fresh(convert(t, d.inner()), t).Tag(t.Role()))
+	return result(fresh(convert(t, d.inner()), t).TagLike(t))
 }
 
 // To returns a copy on a device. It copies even if a is there already, so that
@@ -128,7 +128,7 @@ func (a *Array) As(d DType) *Array {
 func (a *Array) To(d *Device) *Array {
 	defer guard("To", a)
 	t := a.inner()
-	return (*Array)(fresh(t.On(d.inner()), t).Tag(t.Role()))
+	return (*Array)(fresh(t.On(d.inner()), t).TagLike(t))
 }
 
 // fresh returns t, or a copy if it is the operand itself.

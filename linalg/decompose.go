@@ -8,7 +8,7 @@ import (
 
 // factorOf returns a new tensor as a tagged result of factoring a.
 func factorOf(a *Array, t *tensor.Tensor, role tensor.Role) *Array {
-	return result(t.Restore(a.inner().DType()).Tag(role))
+	return result(t.Restore(a.inner().DType()).TagOf(role, a.inner()))
 }
 
 // LU factors each m×n matrix as A = P L U, by partial pivoting. With k =

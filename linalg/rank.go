@@ -91,7 +91,7 @@ func Lstsq(a, b *Array, opts ...Option) LeastSquares {
 		X:         result(like(x, b).Restore(given)),
 		Residuals: result(like(misses.Mul(misses), b).Restore(given)),
 		Rank:      result(counts.Reduce(backend.Sum, -1)),
-		S:         result(s.Restore(given).Tag(tensor.SingularValues)),
+		S:         result(s.Restore(given).TagOf(tensor.SingularValues, t)),
 	}
 }
 

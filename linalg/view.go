@@ -129,7 +129,7 @@ func (a *Array) Slice(items ...any) *Array {
 	if spare < 0 || ellipses > 1 {
 		tensor.Fail(ErrIndex, "too many indices for %d dimensions", t.Rank())
 	}
-	v, axis := t.Alias().Tag(t.Role()), 0
+	v, axis := t.Alias().TagLike(t), 0
 	for _, item := range parsed {
 		switch item := item.(type) {
 		case int:

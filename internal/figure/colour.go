@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"image"
 	"image/color"
 	"math"
 
@@ -62,66 +61,4 @@ func (r Ramp) at(u float64) color.NRGBA {
 	a, b, t := rgb(r[i]), rgb(r[i+1]), u-float64(i)
 	mix := func(x, y uint8) uint8 { return uint8(math.Round(float64(x)*(1-t) + float64(y)*t)) }
 	return color.NRGBA{R: mix(a.R, b.R), G: mix(a.G, b.G), B: mix(a.B, b.B), A: 255}
-}
-
-// A raster's palette has an odd number of levels, so that zero has its own in
-// Diverging, and then the colours of NaN and Inf.
-const (
-	levels = 127
-	nanInk = levels
-	infInk = levels + 1
-)
-
-var nanColour, infColour = rgb(0x000000), rgb(0xff9cf2)
-
-// Raster is a grid of values shown as colours. Row 0 lies at Y0, which
-// must be the upper edge on the page, and column 0 at X0.
-type Raster struct {
-	Rows, Cols     int
-	Values         []float64
-	X0, X1, Y0, Y1 float64
-	Ramp           Ramp
-	Lo, Hi         float64     // the values at the ends of the ramp
-	Key            bool        // draw a colour bar
-	Numbers        bool        // write the values in the cells, if they fit
-	Photo          image.Image // drawn in place of Values
-}
-
-func (r *Raster) image() image.Image {
-	if r.Photo != nil {
-		return r.Photo
-	}
-	palette := make(color.Palette, levels, levels+2)
-	for i := range palette {
-		palette[i] = r.Ramp.at(float64(i) / (levels - 1))
-	}
-	img := image.NewPaletted(image.Rect(0, 0, r.Cols, r.Rows), append(palette, nanColour, infColour))
-	for i, v := range r.Values {
-		switch {
-		case math.IsNaN(v):
-			img.Pix[i] = nanInk
-		case math.IsInf(v, 0):
-			img.Pix[i] = infInk
-		default:
-			img.Pix[i] = uint8(math.Round(r.level(v) * (levels - 1)))
-		}
-	}
-	return img
-}
-
-func (r *Raster) level(v float64) float64 {
-	u := (v/2 - r.Lo/2) / (r.Hi/2 - r.Lo/2)
-	if math.IsNaN(u) {
-		return 0.5
-	}
-	return max(0, min(1, u))
-}
-
-// light reports whether dark text is the more legible on the colour of v.
-func (r *Raster) light(v float64) bool {
-	if !Finite(v) {
-		return !math.IsNaN(v)
-	}
-	c := r.Ramp.at(r.level(v))
-	return 299*int(c.R)+587*int(c.G)+114*int(c.B) > 128_000
 }

@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"image"
 	"image/color"
 	"math"
 	"slices"
@@ -158,36 +157,4 @@ func (f *Figure) axes(fr frame, area draw.Canvas) *plot.Plot {
 	set(&p.X, fr.x, area.Size().X, 52)
 	set(&p.Y, fr.y, area.Size().Y, 42)
 	return p
-}
-
-// bar draws the key to the colours downwards from top, with NaN and Inf if they occur.
-func (r *Raster) bar(page draw.Canvas, top vg.Point, bottom vg.Length) {
-	const width = 14
-	for _, special := range []struct {
-		name   string
-		colour color.Color
-		is     func(float64) bool
-	}{{"NaN", nanColour, math.IsNaN}, {"±Inf", infColour, func(v float64) bool { return math.IsInf(v, 0) }}} {
-		if slices.ContainsFunc(r.Values, special.is) {
-			box := vg.Rectangle{Min: vg.Point{X: top.X, Y: bottom}, Max: vg.Point{X: top.X + width, Y: bottom + width}}
-			page.SetColor(special.colour)
-			page.Fill(box.Path())
-			page.SetLineStyle(draw.LineStyle{Color: grey, Width: 1})
-			page.Stroke(box.Path())
-			page.FillText(tickText, vg.Point{X: top.X + width + 4, Y: bottom + width/2}, special.name)
-			bottom += lineHeight + 6
-		}
-	}
-	if r.Lo >= r.Hi {
-		return
-	}
-	const steps = 48
-	img := image.NewNRGBA(image.Rect(0, 0, 1, steps))
-	for i := range steps {
-		img.Set(0, i, r.Ramp.at(1-(float64(i)+0.5)/steps))
-	}
-	page.DrawImage(vg.Rectangle{Min: vg.Point{X: top.X, Y: bottom}, Max: vg.Point{X: top.X + width, Y: top.Y}}, img)
-	for _, t := range (scale{lo: r.Lo, hi: r.Hi}).ticks(int((top.Y - bottom) / 36)) {
-		page.FillText(tickText, vg.Point{X: top.X + width + 4, Y: bottom + (top.Y-bottom)*vg.Length(t.Value)}, t.Label)
-	}
 }

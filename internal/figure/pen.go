@@ -10,8 +10,6 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/eigenpad/eigenpad/internal/typeset"
 )
 
 // pen draws marks in the rectangle that the axes enclose.
@@ -96,7 +94,12 @@ func (p pen) fill(c color.Color, polygon []vg.Point) {
 }
 
 func (p pen) clipped(style draw.LineStyle, lines ...[]vg.Point) {
-	p.stroke(style, p.ClipLinesXY(lines...)...)
+	lines = p.ClipLinesXY(lines...)
+	if len(slices.Concat(lines...)) > 6000 {
+		p.paint(style.Color, 1, lines)
+		return
+	}
+	p.stroke(style, lines...)
 }
 
 func (p pen) grid(axes *plot.Plot) {
@@ -230,7 +233,7 @@ var markers = [][]vg.Point{
 func (p pen) dots(m *Mark, points []vg.Point, radius vg.Length) {
 	points = slices.DeleteFunc(points, func(pt vg.Point) bool { return !p.inside(pt) })
 	if len(points) > 3000 {
-		p.cloud(m.colour(), points)
+		p.paint(m.colour(), 2, slices.Collect(slices.Chunk(points, 1)))
 		return
 	}
 	p.markers(m, points, radius)
@@ -256,14 +259,20 @@ func (p pen) markers(m *Mark, points []vg.Point, radius vg.Length) {
 	p.Fill(path)
 }
 
-// cloud draws very many points as one image, whose size is bounded.
-func (p pen) cloud(c color.Color, points []vg.Point) {
+// paint draws very many lines or points as one image, whose size is bounded.
+func (p pen) paint(c color.Color, width int, lines [][]vg.Point) {
 	size := p.Size()
 	img := image.NewPaletted(image.Rect(0, 0, int(size.X)+1, int(size.Y)+1), color.Palette{color.Transparent, c})
-	for _, pt := range points {
-		x, y := int(pt.X-p.Min.X-0.5), int(p.Max.Y-pt.Y-0.5)
-		for k := range 4 {
-			img.SetColorIndex(x+k%2, y+k/2, 1)
+	for _, line := range lines {
+		for i, to := range line {
+			d := line[max(0, i-1)].Sub(to)
+			steps := math.Ceil(max(1, math.Abs(float64(d.X)), math.Abs(float64(d.Y))))
+			for k := 0.0; k <= steps; k++ {
+				pt := to.Add(d.Scale(vg.Length(k / steps)))
+				for j := range width * width {
+					img.SetColorIndex(int(pt.X-p.Min.X)+j%width, int(p.Max.Y-pt.Y)+j/width, 1)
+				}
+			}
 		}
 	}
 	p.DrawImage(p.Rectangle, img)
@@ -286,52 +295,4 @@ func (p pen) key(m *Mark, at vg.Point) {
 	case Dots, Stems, Trace:
 		p.markers(m, []vg.Point{at.Add(end).Scale(0.5)}, 4)
 	}
-}
-
-// raster draws the cells that lie within the axes, with their values if they have room.
-func (p pen) raster(r *Raster) {
-	img := r.image()
-	a, okA := p.at(r.X0, r.Y0)
-	b, okB := p.at(r.X1, r.Y1)
-	if !okA || !okB || img.Bounds().Empty() {
-		return
-	}
-	box := vg.Rectangle{Min: vg.Point{X: a.X, Y: min(a.Y, b.Y)}, Max: vg.Point{X: b.X, Y: max(a.Y, b.Y)}}
-	if !p.inside(a) || !p.inside(b) {
-		box, img = p.window(box, img)
-		p.DrawImage(box, img)
-		return
-	}
-	p.DrawImage(box, img)
-	cell := vg.Point{X: (b.X - a.X) / vg.Length(r.Cols), Y: (b.Y - a.Y) / vg.Length(r.Rows)}
-	if !r.Numbers || cell.X < 34 || cell.Y > -16 {
-		return
-	}
-	for i, v := range r.Values {
-		// These two are not in the table of colours that a dark page replaces.
-		colour := rgb(0xfefefe)
-		if r.light(v) {
-			colour = rgb(0x010101)
-		}
-		style := lettering(12, colour, text.XCenter, text.YCenter)
-		if s := typeset.Real(v, 2, 64); style.Width(s) < cell.X-1 {
-			p.FillText(style, a.Add(vg.Point{X: cell.X * (vg.Length(i%r.Cols) + 0.5), Y: cell.Y * (vg.Length(i/r.Cols) + 0.5)}), s)
-		}
-	}
-}
-
-// window resamples the part of an image in box that the axes enclose.
-func (p pen) window(box vg.Rectangle, img image.Image) (vg.Rectangle, image.Image) {
-	size, from := p.Size(), img.Bounds()
-	out := image.NewNRGBA(image.Rect(0, 0, int(size.X), int(size.Y)))
-	for y := range out.Rect.Dy() {
-		for x := range out.Rect.Dx() {
-			u := (p.Min.X + vg.Length(x) + 0.5 - box.Min.X) / box.Size().X
-			v := (box.Max.Y - p.Max.Y + vg.Length(y) + 0.5) / box.Size().Y
-			if u >= 0 && u < 1 && v >= 0 && v < 1 {
-				out.Set(x, y, img.At(int(float64(u)*float64(from.Dx())), int(float64(v)*float64(from.Dy()))))
-			}
-		}
-	}
-	return p.Rectangle, out
 }

@@ -42,3 +42,19 @@ func (t *Tensor) Tag(r Role) *Tensor {
 	t.role = r
 	return t
 }
+
+// TagOf is Tag for a result of factoring the matrices of source.
+func (t *Tensor) TagOf(r Role, source *Tensor) *Tensor {
+	t.side = uint32(max(source.Dim(-2), source.Dim(-1)))
+	return t.Tag(r)
+}
+
+// TagLike is Tag for a copy or a view of u.
+func (t *Tensor) TagLike(u *Tensor) *Tensor {
+	t.side = u.side
+	return t.Tag(u.role)
+}
+
+// Side returns the longer side of the matrix that was given to TagOf. The
+// numerical rank depends on it, and the singular values alone do not tell it.
+func (t *Tensor) Side() int { return int(t.side) }

@@ -24,6 +24,7 @@ type Tensor struct {
 	store          *storage
 	dtype          DType
 	role           Role
+	side           uint32 // see Side
 	offset         int
 	shape, strides []int
 	constant       [2]uint64

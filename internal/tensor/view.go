@@ -108,7 +108,7 @@ func (t *Tensor) Select(axis, i int) *Tensor {
 	copy(v.shape[copy(v.shape, t.shape[:axis]):], t.shape[axis+1:])
 	copy(v.strides[copy(v.strides, t.strides[:axis]):], t.strides[axis+1:])
 	if axis < t.Rank()-t.role.Rank() {
-		v.role = t.role
+		v.TagLike(t)
 	}
 	return v
 }

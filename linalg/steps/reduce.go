@@ -2,11 +2,12 @@ package steps
 
 import (
 	"cmp"
-	"fmt"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
 )
 
@@ -36,7 +37,7 @@ func (r *reduction) record(operations ...term) {
 	})
 	var latex, text []string
 	for _, o := range operations {
-		latex, text = append(latex, o.latex), append(text, o.text)
+		latex, text = append(latex, `\textstyle `+o.latex), append(text, o.text)
 	}
 	if len(operations) > 0 {
 		t = term{`\xrightarrow{\begin{array}{l}` + strings.Join(latex, `\\`) + `\end{array}}\;` + t.latex, strings.Join(text, "\n") + "\n" + t.text}
@@ -122,10 +123,10 @@ func (r *reduction) kernel(n int) (free []int, basis [][]*big.Rat) {
 }
 
 // list writes indices for a sentence, counting from 1.
-func list(prefix string, indices []int) string {
+func list(indices []int, name func(int) string) string {
 	var names []string
 	for _, i := range indices {
-		names = append(names, fmt.Sprint(prefix, i+1))
+		names = append(names, name(i+1))
 	}
 	if n := len(names) - 1; n > 0 {
 		return strings.Join(names[:n], ", ") + " and " + names[n]
@@ -144,7 +145,7 @@ func RREF(a any) *Working {
 func (w *Working) rref(m matrix, bar int) *reduction {
 	r := echelon(m, bar).reduce()
 	w.show(r.chain...)
-	w.say("The rank is %d. Pivot columns: %s.", len(r.pivots), list("", r.pivots))
+	w.say("The rank is %d. Pivot columns: %s.", len(r.pivots), list(r.pivots, strconv.Itoa))
 	w.keepMatrix("R", fromColumns(len(m), r.m.transposed()[:cmp.Or(bar, m.columns())]))
 	w.keep("rank", matrix{{whole(len(r.pivots))}})
 	return r
@@ -187,7 +188,7 @@ func Solve(a, b any) *Working {
 		if len(free) == 0 {
 			w.say("Every column has a pivot, so there is exactly one solution.")
 		} else {
-			w.say("There are infinitely many solutions, one for each choice of %s.", list("x", free))
+			w.say("There are infinitely many solutions, one for each choice of %s.", list(free, func(j int) string { return "x" + typeset.Subscript(j) }))
 		}
 		w.show(join(solution...))
 		w.keep("x", fromColumns(n, matrix{x}), n)

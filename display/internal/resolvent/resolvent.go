@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/gonum/lapack/gonum"
 )
 
-// Grid returns σmin((xs[j] + i ys[i]) I - A) at [i][j], to about three digits.
+// Grid returns σmin((xs[j] + i ys[i]) I - A) at [i][j], to about 0.5%.
 // a has the rows of the n×n matrix A, whose norm should be near 1.
 func Grid(a []complex128, n int, xs, ys []float64) [][]float64 {
 	h := hessenberg(a, n)

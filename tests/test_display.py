@@ -1,0 +1,109 @@
+"""What a reader sees: in JupyterLab, trusted or not, and after nbconvert."""
+
+import os
+import subprocess
+
+import nbconvert
+import pytest
+from browser import CHROMIUM, chromium, command, expect, jupyterlab
+from gallery import ENTRIES, write
+
+TEXT = r"<b>$x_1$</b> \(y\) & 5% }"
+TEXT_CELLS = [
+    f"text := `{TEXT}`\ndisplay.Table(text, []string{{text}})",
+    "display.Equation(text, linalg.Eye(1))",
+    "display.Line(text, []int{1, 2}).Title(text)",
+]
+# The brightness of an image's corner, as the browser paints it on this page.
+PAPER = """async image => {
+    const bitmap = await createImageBitmap(new Blob([new Uint8Array(image)]));
+    const canvas = new OffscreenCanvas(8, 8).getContext("2d");
+    canvas.drawImage(bitmap, 0, 0);
+    return canvas.getImageData(3, 3, 1, 1).data[1];
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on the PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def lab(browser, tmp_path_factory):
+    with jupyterlab(browser, tmp_path_factory.mktemp("root"), tmp_path_factory.mktemp("lab")) as lab:
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def executed(eigenpad, lab):
+    """The gallery with its outputs. Jupyter did not run it, so it is not trusted."""
+    path = write(lab.root / "gallery.ipynb", TEXT_CELLS + [source for source, _ in ENTRIES])
+    subprocess.run([eigenpad, "run", path, "-o", path], check=True, stdout=subprocess.DEVNULL)
+    return path
+
+
+def check_images(page, path):
+    images = page.locator(".jp-OutputArea img")
+    expect(images).to_have_count(path.read_text().count("<img "))
+    assert images.count() > 20
+    assert all(images.evaluate_all("all => Promise.all(all.map(i => i.decode().then(() => i.naturalWidth > 100)))"))
+    return page.evaluate(PAPER, list(images.first.screenshot()))
+
+
+@pytest.mark.parametrize(("theme", "paper"), [("Light", 0xFF), ("Dark", 0x11)])
+def test_untrusted_notebook(lab, executed, theme, paper):
+    with lab.open(executed.name, theme) as page:
+        assert check_images(page, executed) == paper
+        outputs = page.locator(".jp-OutputArea")
+        expect(outputs.last.locator("mjx-container")).to_have_count(4)
+        expect(outputs.nth(1).locator("mjx-container")).to_have_count(1)
+        assert page.locator("mjx-merror").count() == 0
+        assert outputs.first.locator("th, td").all_inner_texts() == [TEXT, TEXT]
+
+
+def test_nbconvert(browser, executed):
+    html, _ = nbconvert.HTMLExporter().from_filename(str(executed))
+    with browser.new_page() as page:
+        page.route("**/*", lambda route: route.abort())  # the template's own scripts
+        page.set_content(html)
+        assert check_images(page, executed) == 0xFF
+        assert page.locator(".jp-OutputArea").first.locator("th, td").all_inner_texts() == [TEXT, TEXT]
+        assert page.locator(".jp-OutputArea script").count() == 0
+
+
+def test_a_slider_runs_go(lab):
+    source = """display.Interact(func(n int, x float64) any {
+        fmt.Println("det", linalg.Det(linalg.Eye(n).Mul(x)))
+        return display.Spectrum(linalg.Eigvalsh(linalg.Inv(linalg.Eye(n).Mul(x))))
+    }, display.Slider("n", 1, 5, 1).At(2), display.Slider("x", 0, 1, 0.5).At(0.5))"""
+    with lab.open(write(lab.root / "slider.ipynb", [source]).name) as page:
+        command(page, "notebook:run-all-cells")
+        output, handles = page.locator(".jp-OutputArea"), page.locator(".noUi-handle")
+        expect(output).to_contain_text("det 0.25")
+        handles.first.press("ArrowRight")
+        expect(output).to_contain_text("det 0.125")
+        expect(output.locator("img")).to_have_attribute("alt", "3 real eigenvalues from 2 to 2, 1 distinct")
+
+        handles.last.press("ArrowLeft")
+        expect(output).to_contain_text("singular")
+        expect(output.locator("img")).to_have_count(0)
+
+        handles.last.drag_to(page.locator(".widget-readout").last)
+        expect(output).to_contain_text("n = 3, x = 1")
+        expect(output.locator("img")).to_have_count(1)
+
+
+def test_an_animation_plays_with_no_kernel(browser, kernel):
+    cell = kernel.run("display.Animate(2, func(k int) *display.Figure { return display.Picture(float64(k)) })")
+    (result,) = cell.contents("execute_result")
+    with browser.new_page(java_script_enabled=False) as page:
+        page.set_content(result["data"]["text/html"])
+        seen = set()
+        for _ in range(200):
+            seen.add(page.locator("img").screenshot())
+            if len(seen) > 1:
+                break
+        assert len(seen) > 1
