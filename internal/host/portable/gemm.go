@@ -32,6 +32,7 @@ func gemm[T dense.Field](alpha T, a, b dense.Factor[T], beta T, c dense.Matrix[T
 		}
 	case m*n*k <= smallProduct || m == 1 || n == 1:
 		addDots(alpha, &a, &b, &c)
+	case addWithVectors(alpha, a, b, c):
 	default:
 		addBlocks(alpha, a, b, c)
 	}
@@ -88,6 +89,14 @@ func addBlocks[T dense.Field](alpha T, a, b dense.Factor[T], c dense.Matrix[T]) 
 // pack lays out a block of a as strips of the given height, column by column.
 // The padding of a short last strip feeds only sums that are thrown away.
 func pack[T dense.Field](dst []T, a dense.Factor[T], i0, p0, rows, depth, height int) {
+	for ; a.RowStep == 1 && rows >= height; i0, rows = i0+height, rows-height {
+		for p := range depth {
+			for i, x := range a.Data[i0+(p0+p)*a.ColStep:][:height] {
+				dst[i] = x
+			}
+			dst = dst[height:]
+		}
+	}
 	for i := range rows {
 		from, to := (i0+i)*a.RowStep+p0*a.ColStep, i/height*height*depth+i%height
 		for range depth {

@@ -75,6 +75,13 @@ func reflectRight[T dense.Field](tau T, v []T, c dense.Matrix[T], work []T) {
 
 // Geqrf implements dense.Routines.
 func (*Routines[T]) Geqrf(a dense.Matrix[T], tau []T) {
+	for ; len(tau) >= blocked; a, tau = a.Block(leaf, leaf, a.Rows-leaf, a.Cols-leaf), tau[leaf:] {
+		panel := a.Block(0, 0, a.Rows, leaf)
+		for k := range leaf {
+			tau[k] = clearColumn(panel, k, k)
+		}
+		reflectPanel(panel, tau[:leaf], true, a.Block(0, leaf, a.Rows, a.Cols-leaf))
+	}
 	for k := range tau {
 		tau[k] = clearColumn(a, k, k)
 	}
@@ -92,6 +99,15 @@ func clearColumn[T dense.Field](a dense.Matrix[T], i, j int) (tau T) {
 func (*Routines[T]) Orgqr(a dense.Matrix[T], tau []T) { formQ(a, tau) }
 
 func formQ[T dense.Field](a dense.Matrix[T], tau []T) {
+	if len(tau) >= blocked {
+		panel, rest := a.Block(0, 0, a.Rows, leaf), a.Block(0, leaf, a.Rows, a.Cols-leaf)
+		formQ(rest.Block(leaf, 0, a.Rows-leaf, rest.Cols), tau[leaf:])
+		for j := range rest.Cols {
+			clear(rest.Col(j)[:leaf])
+		}
+		reflectPanel(panel, tau[:leaf], false, rest)
+		a, tau = panel, tau[:leaf]
+	}
 	for k := a.Cols - 1; k >= 0; k-- {
 		col := a.Col(k)
 		if k >= len(tau) {

@@ -1,0 +1,38 @@
+package portable
+
+import "github.com/eigenpad/eigenpad/internal/host/dense"
+
+// blocked is the number of columns from which reflectors are applied a panel at
+// a time, which turns most of the work into matrix products.
+const blocked = 3 * leaf
+
+// reflectPanel applies to c the product Q of the reflectors in the columns of v,
+// or its adjoint. Q = I - V*T*Vᴴ, where T⁻¹ is the strict upper triangle of VᴴV
+// with 1/tau on its diagonal (Puglisi, SIAM J. Sci. Stat. Comput. 13, 1992).
+func reflectPanel[T dense.Field](v dense.Matrix[T], tau []T, adjoint bool, c dense.Matrix[T]) {
+	m, k := v.Rows, len(tau)
+	var scratch dense.Scratch[T]
+	data := scratch.Take(2*m*k + k*k + k*c.Cols)
+	plain, conjugate := dense.Packed(data, m, k), dense.Packed(data[m*k:], m, k)
+	inverse, w := dense.Packed(data[2*m*k:], k, k), dense.Packed(data[2*m*k+k*k:], k, c.Cols)
+	for j, t := range tau {
+		col := plain.Col(j)
+		if clear(col); t != 0 {
+			col[j] = 1
+			copy(col[j+1:], v.Col(j)[j+1:])
+		}
+		for i, x := range col {
+			*conjugate.At(i, j) = dense.Conj(x)
+		}
+	}
+	vh := conjugate.Factor().Transposed()
+	gemm(1, vh, plain.Factor(), 0, inverse)
+	for j, t := range tau {
+		if *inverse.At(j, j) = 1; t != 0 {
+			*inverse.At(j, j) = 1 / t
+		}
+	}
+	gemm(1, vh, c.Factor(), 0, w)
+	trsm(inverse, dense.Triangle{Upper: true, Adjoint: adjoint}, w)
+	gemm(-1, plain.Factor(), w.Factor(), 1, c)
+}

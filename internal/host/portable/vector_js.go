@@ -1,0 +1,61 @@
+package portable
+
+import (
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/host/dense"
+	"github.com/eigenpad/eigenpad/internal/host/simd128"
+)
+
+// repaysCall is the number of multiplications that repays four calls into
+// JavaScript.
+const repaysCall = 8000
+
+// staging holds packed operands. Nothing interrupts a product here.
+var staging [3]dense.Scratch[uint64]
+
+func staged[T dense.Field](which, n int) []T {
+	return backend.Slice[T](staging[which].Take(n))[:n]
+}
+
+func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+
+// addWithVectors is addBlocks on the SIMD128 module, for real types.
+func addWithVectors[T dense.Field](alpha T, a, b dense.Factor[T], c dense.Matrix[T]) (done bool) {
+	m, n, k := c.Rows, c.Cols, a.Cols
+	if dense.IsComplex[T]() || m*n*k < repaysCall || !simd128.Available() {
+		return false
+	}
+	size := dense.DTypeOf[T]().Size()
+	height := simd128.TileHeight / size
+	for j := 0; j < n; j += simd128.MaxCols {
+		cols := min(simd128.MaxCols, n-j)
+		for p := 0; p < k; p += simd128.MaxDepth {
+			depth := min(simd128.MaxDepth, k-p)
+			packedB := staged[T](1, roundUp(cols, simd128.TileCols)*depth)
+			pack(packedB, b.Transposed(), j, p, cols, depth, simd128.TileCols)
+			for i := 0; i < m; i += simd128.MaxRows {
+				rows := min(simd128.MaxRows, m-i)
+				packedA := staged[T](0, roundUp(rows, height)*depth)
+				pack(packedA, a, i, p, rows, depth, height)
+				tiles := staged[T](2, roundUp(rows, height)*roundUp(cols, simd128.TileCols))
+				simd128.Multiply(size, depth, backend.Slice[byte](packedA), backend.Slice[byte](packedB), backend.Slice[byte](tiles))
+				addTiles(alpha, tiles, height, c.Block(i, j, rows, cols))
+			}
+		}
+	}
+	return true
+}
+
+func addTiles[T dense.Field](alpha T, tiles []T, height int, c dense.Matrix[T]) {
+	const width = simd128.TileCols
+	for j := range c.Cols {
+		col, at := c.Col(j), j/width*width*roundUp(c.Rows, height)+j%width*height
+		for ; len(col) > 0; at += width * height {
+			part := col[:min(height, len(col))]
+			for i, sum := range tiles[at:][:len(part)] {
+				part[i] += alpha * sum
+			}
+			col = col[len(part):]
+		}
+	}
+}
