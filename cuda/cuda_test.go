@@ -13,6 +13,7 @@ import (
 	"github.com/eigenpad/eigenpad/internal/frontend"
 	"github.com/eigenpad/eigenpad/internal/measure"
 	"github.com/eigenpad/eigenpad/internal/tensor"
+	"github.com/eigenpad/eigenpad/internal/testenv"
 	"github.com/eigenpad/eigenpad/linalg"
 )
 
@@ -23,14 +24,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got %v, want an error with %q", err, part)
-		}
-	}
-}
+var wantError = testenv.WantError
 
 func open(t *testing.T, name string) *linalg.Device {
 	t.Helper()

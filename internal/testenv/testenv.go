@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -44,4 +45,14 @@ func Shared(t testing.TB, elem ...string) string {
 		t.Skipf("needs public data: %v", err)
 	}
 	return path
+}
+
+// WantError fails the test unless err's message has every one of the parts.
+func WantError(t testing.TB, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got %v, want an error with %q", err, part)
+		}
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/eigenpad/eigenpad/display"
 	"github.com/eigenpad/eigenpad/internal/frontend"
 	"github.com/eigenpad/eigenpad/internal/measure"
+	"github.com/eigenpad/eigenpad/internal/testenv"
 	"github.com/eigenpad/eigenpad/linalg"
 )
 
@@ -28,12 +29,7 @@ func hurried(sizes ...int) Plan {
 	return Plan{Sizes: sizes, Devices: []string{"cpu"}, Time: time.Microsecond}
 }
 
-func wantError(t *testing.T, err error, part string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), part) {
-		t.Errorf("got %v, want an error with %q", err, part)
-	}
-}
+var wantError = testenv.WantError
 
 func TestEveryOpPassesItsCheck(t *testing.T) {
 	plan := hurried(20, 1, 3)

@@ -5,13 +5,13 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
-	"strings"
 	"testing"
 
 	"github.com/eigenpad/eigenpad/cuda/internal/cudatest"
 	"github.com/eigenpad/eigenpad/cuda/internal/nv"
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/offload"
+	"github.com/eigenpad/eigenpad/internal/testenv"
 )
 
 var fields = []backend.DType{backend.Float32, backend.Float64, backend.Complex64, backend.Complex128}
@@ -31,14 +31,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got %v, want an error with %q", err, part)
-		}
-	}
-}
+var wantError = testenv.WantError
 
 // newRig opens a card. When the test ends it is closed, and nothing may be left.
 func newRig(t *testing.T, double *cudatest.Double, index int, options Options) *rig {

@@ -27,7 +27,7 @@ type pool struct {
 	live  map[nv.Ptr]int   // the size of each block in use
 
 	used, cached, peak int
-	survived           int // what was in use after the last collection
+	survived           int // the least in use since the last collection
 	slack              int // the least growth beyond that which starts another
 	call               uint64
 
@@ -119,6 +119,7 @@ func (d *Device) give(b block) {
 	p := &d.pool
 	delete(p.live, b.address)
 	p.used -= b.size
+	p.survived = min(p.survived, p.used)
 	if !p.exact || d.api.MemFree(b.address) != nil {
 		p.idle[b.size] = append(p.idle[b.size], b.address)
 		p.cached += b.size

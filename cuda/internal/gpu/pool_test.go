@@ -68,11 +68,14 @@ func TestBlocksAreReusedWithoutWaiting(t *testing.T) {
 
 func TestDeviceBytesStartCollections(t *testing.T) {
 	r := smallCard(t)
+	large := r.alloc(30 * mib) // once it is gone, it must not put collections off
+	r.Free(r.alloc(mib))
+	r.Free(large)
 	for range 200 {
 		r.abandon(mib)
-	}
-	if u, _ := r.Usage(false); u.Peak > 12*mib {
-		t.Errorf("garbage grew to %d bytes", u.Peak)
+		if u, _ := r.Usage(false); u.Used > 12*mib {
+			t.Fatalf("garbage grew to %d bytes", u.Used)
+		}
 	}
 }
 

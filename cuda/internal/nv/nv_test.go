@@ -13,6 +13,7 @@ import (
 
 	"github.com/eigenpad/eigenpad/cuda/internal/cudatest"
 	"github.com/eigenpad/eigenpad/cuda/internal/nv"
+	"github.com/eigenpad/eigenpad/internal/testenv"
 )
 
 func must[T any](t *testing.T, value T, err error) T {
@@ -23,14 +24,7 @@ func must[T any](t *testing.T, value T, err error) T {
 	return value
 }
 
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got %v, want an error with %q", err, part)
-		}
-	}
-}
+var wantError = testenv.WantError
 
 func TestBindingsMatchTheHeaders(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "bindings.go")
