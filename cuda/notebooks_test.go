@@ -1,0 +1,38 @@
+package cuda_test
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/eigenpad/eigenpad/cuda/internal/cudatest"
+)
+
+// Without a card these notebooks fall back to cpu, so only this test runs their other branch.
+func TestNotebooksUseTheCard(t *testing.T) {
+	cudatest.Toolkit(t)
+	program := filepath.Join(t.TempDir(), "eigenpad")
+	if out, err := exec.Command("go", "build", "-o", program, "../cmd/eigenpad").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	cudatest.UseDouble(t) // after the build, because it moves the user's cache directory
+	paths, _ := filepath.Glob("../notebooks/*.ipynb")
+	ran := 0
+	for _, path := range paths {
+		source, err := os.ReadFile(path)
+		if check(t, err); !bytes.Contains(source, []byte(`Open(\"cuda`)) {
+			continue
+		}
+		cmd := exec.Command(program, "run", filepath.Base(path))
+		cmd.Dir = filepath.Dir(path)
+		if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("cuda:0")) {
+			t.Errorf("%s: %v\n%s", path, err, out)
+		}
+		ran++
+	}
+	if ran == 0 {
+		t.Error("no notebook opens a GPU")
+	}
+}
