@@ -213,7 +213,7 @@ func TestAuto(t *testing.T) {
 			t.Errorf("with no room: %+v", r)
 		}
 	}
-	if text := warnings.String(); strings.Count(text, "auto stays on the host") != 1 || !strings.Contains(text, "out of memory") {
+	if text := warnings.String(); strings.Count(text, "auto does this call itself") != 1 || !strings.Contains(text, "out of memory") {
 		t.Errorf("warnings: %q", text)
 	}
 }

@@ -1,6 +1,9 @@
 package linalg
 
-import "github.com/eigenpad/eigenpad/internal/tensor"
+import (
+	_ "github.com/eigenpad/eigenpad/internal/remote" // the ws, wss and host devices
+	"github.com/eigenpad/eigenpad/internal/tensor"
+)
 
 // Device is where arrays live and their operations run. Opening the same
 // hardware twice gives the same pointer. A Device is also an [Option] for
@@ -16,6 +19,9 @@ type Device tensor.Device
 //	cpu           the fastest host code: OpenBLAS if it is found
 //	go            no native library
 //	cuda, cuda:N  a GPU; a compiled program must import the cuda package
+//	ws://HOST:PORT/?token=T, or wss
+//	              the device that "eigenpad serve" lends there
+//	host          the one that EIGENPAD_HOST names, or that a site was opened with
 func Open(name string) (*Device, error) {
 	d, err := tensor.Open(name)
 	return (*Device)(d), err

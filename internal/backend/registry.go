@@ -29,5 +29,5 @@ func Open(name string) (Backend, error) {
 	if scheme == "cuda" {
 		return nil, fmt.Errorf("device %q is not part of this program: import github.com/eigenpad/eigenpad/cuda", scheme)
 	}
-	return nil, fmt.Errorf("unknown device %q: try auto, cpu, go, cuda or cuda:N", scheme)
+	return nil, fmt.Errorf("unknown device %q: try auto, cpu, go, cuda, cuda:N or ws://HOST:PORT/?token=T", scheme)
 }

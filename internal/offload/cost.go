@@ -10,8 +10,7 @@ import (
 // so that one call on one machine always runs in the same place, and so always
 // gives the same digits. docs/gpu.md repeats them.
 const (
-	coreFlops    = 30e9 // float64, for each core; float32 is twice that
-	linkBytes    = 8e9  // a second, between pageable memory and the device
+	linkBytes    = 8e9 // a second, between pageable memory and the device
 	fixedSeconds = 200e-6
 	leastSeconds = 2e-3 // a lighter call stays, and does not even open the device
 	margin       = 2    // how many times faster the device must promise to be
@@ -48,11 +47,42 @@ var models = [backend.NumOps]model{
 // Cores is how many the host has. It is a variable so that tests do not depend on the machine.
 var Cores = runtime.GOMAXPROCS(0)
 
+// hostFlops is the rate that the rule assumes of this machine's processor.
+func hostFlops(d backend.DType) float64 {
+	perCore := 30e9 // in float64; float32 is twice that
+	if runtime.GOARCH == "wasm" {
+		perCore = 10e9
+	}
+	return perCore * float64(Cores) * 8 / float64(d.Real().Size())
+}
+
+// PeakFlops is a device's nominal rate in a dtype.
+func PeakFlops(device backend.Backend, d backend.DType) float64 {
+	if a, ok := device.(Accelerator); ok {
+		return a.PeakFlops(d)
+	}
+	return hostFlops(d)
+}
+
+// Link is the way to a distant device: the seconds of a round trip, and its
+// bytes a second. The zero Link repays nothing.
+type Link struct{ Latency, Rate float64 }
+
+// roundTrips is how many a call waits for: to run, to synchronise, and to fetch
+// two results.
+const roundTrips = 4
+
+func (e estimate) over(l Link) estimate {
+	e.overhead += roundTrips*l.Latency + e.bytes/l.Rate
+	return e
+}
+
 // estimate is the cost of a call, less the device's rate.
 type estimate struct {
 	host     float64 // seconds
 	overhead float64 // seconds of transfer and latency
 	work     float64 // flops at the device's peak rate
+	bytes    float64
 }
 
 func estimateOf(c *backend.Call) (e estimate) {
@@ -72,8 +102,7 @@ func estimateOf(c *backend.Call) (e estimate) {
 	if (c.Op == backend.OpEigh || c.Op == backend.OpSVD) && !c.Vectors {
 		flops /= 3
 	}
-	rate := coreFlops * float64(Cores) * 8 / float64(out.DType.Real().Size())
-	if e.host = flops / (rate * rule.host); e.host < leastSeconds {
+	if e.host = flops / (hostFlops(out.DType) * rule.host); e.host < leastSeconds {
 		return e
 	}
 	up, down := traffic(c)
@@ -81,7 +110,8 @@ func estimateOf(c *backend.Call) (e estimate) {
 	if max(m, n) > rule.batched {
 		steps *= count
 	}
-	e.overhead, e.work = fixedSeconds+steps+float64(up+down)/linkBytes, flops/rule.device
+	e.bytes = float64(up + down)
+	e.overhead, e.work = fixedSeconds+steps+e.bytes/linkBytes, flops/rule.device
 	return e
 }
 

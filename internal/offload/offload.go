@@ -3,11 +3,13 @@
 package offload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/frontend"
@@ -20,12 +22,17 @@ type Accelerator interface {
 	PeakFlops(backend.DType) float64
 }
 
+// Distant is an accelerator on another machine.
+type Distant interface {
+	Link() Link
+}
+
 type offer struct {
 	open   func() Accelerator
 	warned sync.Map // of the failures that the user has been told of
 }
 
-var current atomic.Pointer[offer]
+var current, distant atomic.Pointer[offer]
 
 // Offer names the accelerator, in place of any earlier one. open is called once,
 // at the first heavy call. It returns neither value if there is no such hardware.
@@ -41,10 +48,32 @@ func Offer(open func() (Accelerator, error)) {
 	current.Store(o)
 }
 
+// retryAfter is how long auto works alone after it has failed to reach a host.
+const retryAfter = 15 * time.Second
+
+// OfferHost names a Distant accelerator, which is preferred to Offer's. connect
+// is called for every heavy call, except for a while after it has failed.
+func OfferHost(connect func() (Accelerator, error)) {
+	o := new(offer)
+	var failed atomic.Pointer[time.Time]
+	o.open = func() Accelerator {
+		if at := failed.Load(); at != nil && time.Since(*at) < retryAfter {
+			return nil
+		}
+		device, err := connect()
+		if err != nil {
+			failed.Store(new(time.Now()))
+			o.warn(err)
+		}
+		return device
+	}
+	distant.Store(o)
+}
+
 // warn speaks once of a lack of memory, and once of anything else.
 func (o *offer) warn(err error) {
 	if _, told := o.warned.LoadOrStore(errors.Is(err, backend.ErrMemory), true); !told {
-		_, _ = fmt.Fprintf(frontend.Current().Stderr(), "warning: auto stays on the host for this call: %v\n", err)
+		_, _ = fmt.Fprintf(frontend.Current().Stderr(), "warning: auto does this call itself: %v\n", err)
 	}
 }
 
@@ -57,7 +86,7 @@ type Trip struct {
 // Try runs the call on the accelerator if the cost rule says so. If the trip has
 // no Device, the call's operands are as they were, and the host must run it.
 func Try(c *backend.Call) (Trip, error) {
-	o := current.Load()
+	o := cmp.Or(distant.Load(), current.Load())
 	if o == nil || models[c.Op].flops == nil || c.Careful {
 		return Trip{}, nil
 	}
@@ -66,6 +95,9 @@ func Try(c *backend.Call) (Trip, error) {
 		return Trip{}, nil
 	}
 	device := o.open()
+	if far, ok := device.(Distant); ok {
+		cost = cost.over(far.Link())
+	}
 	if device == nil || !cost.repaid(device.PeakFlops(c.Out[0].DType)) {
 		return Trip{}, nil
 	}

@@ -8,15 +8,18 @@ import (
 	"testing"
 )
 
-// UnderWebAssembly runs the matching tests of the package in dir under Node.js,
-// and returns how many tests and subtests passed.
-func UnderWebAssembly(t testing.TB, dir, pattern string, nodeFlags ...string) (passed int) {
+// Node is a way to start Node.js.
+type Node struct{ Flags, Env []string }
+
+// Test runs the matching tests of the current package as WebAssembly, and returns
+// how many tests and subtests passed.
+func (n Node) Test(t testing.TB, pattern string) (passed int) {
 	t.Helper()
 	if _, err := exec.LookPath("node"); err != nil {
 		Missing(t, "Node.js is not installed")
 	}
 	output := func(cmd *exec.Cmd, env ...string) string {
-		cmd.Dir, cmd.Env = dir, env
+		cmd.Env = env
 		out, err := cmd.CombinedOutput()
 		if err != nil {
 			t.Fatalf("%v\n%s", err, out[max(0, len(out)-6000):])
@@ -28,6 +31,6 @@ func UnderWebAssembly(t testing.TB, dir, pattern string, nodeFlags ...string) (p
 	output(exec.Command("go", "test", "-c", "-o", binary), append(os.Environ(), "GOOS=js", "GOARCH=wasm")...)
 	// Node keeps its default stack, which is as small as a browser's. WebAssembly
 	// has room for few environment variables.
-	run := exec.Command("node", append(nodeFlags, filepath.Join(root, "lib", "wasm", "wasm_exec_node.js"), binary, "-test.v", "-test.run="+pattern)...)
-	return strings.Count(output(run, "TMPDIR="+t.TempDir()), "--- PASS: ")
+	run := exec.Command("node", append(n.Flags, filepath.Join(root, "lib", "wasm", "wasm_exec_node.js"), binary, "-test.v", "-test.run="+pattern)...)
+	return strings.Count(output(run, append(n.Env, "TMPDIR="+t.TempDir())...), "--- PASS: ")
 }

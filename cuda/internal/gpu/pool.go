@@ -4,15 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"runtime"
-	"runtime/metrics"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/eigenpad/eigenpad/cuda/internal/nv"
 	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/memory"
 )
 
 // pool keeps freed blocks for reuse, because the driver is slow to allocate and
@@ -180,14 +178,7 @@ func mebibytes(bytes int) string { return fmt.Sprintf("%.1f MiB", float64(bytes)
 
 // collect takes back the buffers of unreachable arrays.
 func (d *Device) collect() {
-	runtime.GC()
-	// Cleanups run on other goroutines. A stuck one is not waited for.
-	counts := []metrics.Sample{{Name: "/gc/cleanups/queued:cleanups"}, {Name: "/gc/cleanups/executed:cleanups"}}
-	for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Microsecond) {
-		if metrics.Read(counts); counts[1].Value.Uint64() >= counts[0].Value.Uint64() {
-			break
-		}
-	}
+	memory.Collect()
 	d.recycle()
 	d.pool.survived = d.pool.used
 }

@@ -18,7 +18,7 @@ func TestUnderWebAssembly(t *testing.T) {
 		engines = append(engines, []string{relaxed})
 	}
 	for _, flags := range engines {
-		if passed := testenv.UnderWebAssembly(t, ".", ".", flags...); passed < 9 {
+		if passed := (testenv.Node{Flags: flags}).Test(t, "."); passed < 9 {
 			t.Errorf("%v: %d passed", flags, passed)
 		}
 	}

@@ -35,7 +35,7 @@ func magics() []magic {
 		{name: "reset", help: "forget every declaration and stop every goroutine", action: func(s *Session, _ string) error { s.reset(); return nil }},
 		{name: "cd", argument: "[DIR]", help: "change the working directory", action: changeDirectory},
 		{name: "env", argument: "[NAME[=VALUE]]", help: "show or set environment variables", action: environment},
-		{name: "device", argument: "[NAME]", help: "show or set where new arrays go: auto, cpu, go, cuda, cuda:N", action: device},
+		{name: "device", argument: "[NAME]", help: "show or set where new arrays go: auto, cpu, go, cuda, cuda:N, host, ws://...", action: device},
 		{name: "go111module", argument: "on|off", help: "accepted from gophernotes notebooks; does nothing", action: func(*Session, string) error { return nil }},
 		{name: "time", argument: "CODE", help: "time one run; %%time takes the whole cell", driver: timeOnce},
 		{name: "timeit", argument: "CODE", help: "time many runs after a warm-up; %%timeit takes the whole cell", driver: timeMany},
@@ -149,7 +149,7 @@ func environment(_ *Session, argument string) error {
 	if !ok {
 		return fmt.Errorf("%s is not set", argument)
 	}
-	printf("%s\n", value)
+	printf("%s\n", redacted(value))
 	return nil
 }
 

@@ -17,6 +17,7 @@ const maxProblems = 5
 func red(text string) string { return "\x1b[1;31m" + text + "\x1b[0m" }
 
 func failure(name, message string) *language.Error {
+	message = redacted(message)
 	return &language.Error{Name: name, Value: message, Traceback: []string{red(name) + ": " + message}}
 }
 
@@ -42,18 +43,27 @@ func (l location) excerpt() []string {
 		}
 		return ' '
 	}, l.text[start+indent:l.offset])
-	return []string{"    " + strings.TrimRight(line[indent:], "\r"), "    " + room + red("^")}
+	return []string{"    " + redacted(strings.TrimRight(line[indent:], "\r")), "    " + room + red("^")}
 }
 
 var (
 	internalNames = regexp.MustCompile(mark + `(0x[0-9a-f]+)?`)
+	tokens        = regexp.MustCompile(`[?&]token=[^"&\s\x60]{2,}`)
 	importPaths   = regexp.MustCompile(`"?(?:[a-z0-9.]+/)+([a-z0-9]+)"?\.([A-Z])`)
 )
+
+// redacted hides the token in a device's name, since outputs get shared.
+func redacted(text string) string {
+	return tokens.ReplaceAllStringFunc(text, func(pair string) string {
+		name, secret, _ := strings.Cut(pair, "=")
+		return name + "=" + strings.Repeat("*", len(secret))
+	})
+}
 
 // plain rids a message of the names that the session made up.
 func plain(message string) string {
 	message = strings.ReplaceAll(message, "argument to "+showFunc, "the cell's last expression")
-	return importPaths.ReplaceAllString(internalNames.ReplaceAllString(message, ""), "$1.$2")
+	return importPaths.ReplaceAllString(internalNames.ReplaceAllString(redacted(message), ""), "$1.$2")
 }
 
 func (s *Session) rejected(problems []problem) *language.Error {

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/eigenpad/eigenpad/internal/memory"
+	"github.com/eigenpad/eigenpad/internal/remote"
+	"github.com/eigenpad/eigenpad/internal/tensor"
+)
+
+const tokenVariable = "EIGENPAD_TOKEN"
+
+func runServe(flags *flag.FlagSet, args []string) error {
+	lender := new(remote.Server)
+	addr := flags.String("addr", "127.0.0.1:8765", "listen at `HOST:PORT`")
+	token := flags.String("token", "", "the token `T` that clients need; else $"+tokenVariable+", else a random one")
+	site := flags.String("site", "", "also serve the browser site in `DIR`")
+	device := flags.String("device", "", "lend the device `NAME`; else cuda if there is one, else cpu")
+	certificate := flags.String("tls-cert", "", "use TLS with the certificate in `FILE`")
+	key := flags.String("tls-key", "", "the certificate's private key is in `FILE`")
+	mebibytes := flags.Int("memory", 2048, "lend each client at most `N` MiB")
+	flags.IntVar(&lender.MaxClients, "clients", 64, "serve at most `N` clients at once")
+	flags.Func("origin", "let pages from `SITE`, such as https://example.org, connect; may be repeated", func(origin string) error {
+		if u, err := url.Parse(origin); err == nil && u.Host != "" {
+			origin = u.Scheme + "://" + u.Host
+		}
+		lender.Origins = append(lender.Origins, origin)
+		return nil
+	})
+	if _, err := parse(flags, args); err != nil {
+		return err
+	}
+	lender.Token = cmp.Or(*token, os.Getenv(tokenVariable), rand.Text())
+	switch {
+	case *mebibytes < 1 || *mebibytes > 1<<30 || lender.MaxClients < 1:
+		return usageError{errors.New("--memory and --clients take a positive number")}
+	case (*certificate == "") != (*key == ""):
+		return usageError{errors.New("--tls-cert and --tls-key go together")}
+	case len(lender.Token) > remote.MaxToken:
+		return usageError{fmt.Errorf("the token is longer than %d bytes", remote.MaxToken)}
+	}
+
+	lent, err := bestDevice(*device)
+	if err != nil {
+		return err
+	}
+	lender.Device, lender.ClientMemory = lent.Backend(), *mebibytes<<20
+	// A card refuses what it cannot hold; the machine's memory would just run out.
+	if lender.TotalMemory = lender.ClientMemory * min(lender.MaxClients, 1<<12); lent.IsHost() {
+		lender.TotalMemory = memory.Limit() / 2
+	}
+	pages, err := siteHandler(*site)
+	if err != nil {
+		return err
+	}
+	listener, err := listen(*addr, *certificate, *key)
+	if err != nil {
+		return err
+	}
+	announce(lender, listener.Addr().(*net.TCPAddr), *addr, *certificate != "", *site != "")
+
+	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Upgrade") != "" {
+			lender.ServeHTTP(w, r)
+		} else {
+			pages.ServeHTTP(w, r)
+		}
+	})
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func bestDevice(name string) (*tensor.Device, error) {
+	d, err := tensor.Open(cmp.Or(name, "cuda"))
+	if err != nil && name == "" {
+		log.Printf("lending cpu, since there is no GPU: %v", err)
+		return tensor.Open("cpu")
+	}
+	return d, err
+}
+
+func siteHandler(dir string) (http.Handler, error) {
+	if dir == "" {
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = fmt.Fprintln(w, "This is eigenpad serve. It has no site; notebooks connect to it as a device.")
+		}), nil
+	}
+	root, err := os.OpenRoot(dir) // which no link can lead out of
+	if err == nil {
+		_, err = root.Stat("lab/index.html")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a site; make site builds one: %w", dir, err)
+	}
+	return http.FileServerFS(root.FS()), nil
+}
+
+func listen(addr, certificate, key string) (net.Listener, error) {
+	if certificate == "" {
+		return net.Listen("tcp", addr)
+	}
+	pair, err := tls.LoadX509KeyPair(certificate, key)
+	if err != nil {
+		return nil, err
+	}
+	return tls.Listen("tcp", addr, &tls.Config{Certificates: []tls.Certificate{pair}})
+}
+
+// announce is the one place where the token is shown.
+func announce(lender *remote.Server, bound *net.TCPAddr, asked string, secure, site bool) {
+	host, _, _ := net.SplitHostPort(asked)
+	if bound.IP.IsUnspecified() {
+		host, _ = os.Hostname()
+	}
+	address, s := net.JoinHostPort(host, strconv.Itoa(bound.Port)), ""
+	if secure {
+		s = "s"
+	} else if !bound.IP.IsLoopback() {
+		log.Print("without TLS, the network can read the token and the arrays")
+	}
+	name := fmt.Sprintf("ws%s://%s/?token=%s", s, address, url.QueryEscape(lender.Token))
+	fmt.Printf("Lending %s: %s\nIn a notebook:\n    %%device %s\n", lender.Device.Name(), lender.Device.Describe(), name)
+	if site {
+		fmt.Printf("In a browser, already connected:\n    http%s://%s/lab/index.html#device=%s\n", s, address, url.QueryEscape(name))
+	}
+}

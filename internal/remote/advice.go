@@ -1,0 +1,5 @@
+//go:build !js
+
+package remote
+
+const dialAdvice = "; is eigenpad serve running there?"

@@ -1,0 +1,118 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+// missedPulses is how many silent seconds mean that the host has gone.
+const missedPulses = 5
+
+// link is a client's connection. Replies come in the order of their requests.
+type link struct {
+	conn    *websocket.Conn
+	sending sync.Mutex
+	waiting chan chan *reply
+	silence atomic.Int32
+
+	ctx  context.Context // ends, with the reason, when the connection does
+	fail context.CancelCauseFunc
+}
+
+func dial(address, token string) (*link, *greeting, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), missedPulses*pulse)
+	defer cancel()
+	conn, _, err := websocket.Dial(ctx, address, &websocket.DialOptions{Subprotocols: []string{protocol}})
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w%s", err, dialAdvice)
+	}
+	conn.SetReadLimit(maxMessage)
+	g, err := greet(ctx, conn, token)
+	if err != nil {
+		go func() { _ = conn.CloseNow() }()
+		return nil, nil, err
+	}
+	l := &link{conn: conn, waiting: make(chan chan *reply, 64)}
+	l.ctx, l.fail = context.WithCancelCause(context.Background())
+	go l.receive()
+	go l.watch()
+	return l, g, nil
+}
+
+func greet(ctx context.Context, conn *websocket.Conn, token string) (*greeting, error) {
+	_ = conn.Write(ctx, websocket.MessageBinary, []byte(token)) // the read tells why it failed
+	_, data, err := conn.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var r reply
+	if err := errors.Join(decode(&r, data), r.err()); err != nil {
+		return nil, err
+	}
+	g := new(greeting)
+	return g, decode(g, r.data)
+}
+
+func (l *link) receive() {
+	defer func() { _ = l.conn.CloseNow() }()
+	for {
+		_, data, err := l.conn.Read(l.ctx)
+		if err != nil {
+			l.fail(errors.New("the connection closed"))
+			return
+		}
+		if l.silence.Store(0); len(data) == 0 {
+			continue
+		}
+		r := new(reply)
+		if decode(r, data) != nil || len(l.waiting) == 0 {
+			l.fail(errMalformed)
+			return
+		}
+		<-l.waiting <- r
+	}
+}
+
+// watch counts ticks, not time: a browser that is busy computing has not had the
+// chance to hear the host.
+func (l *link) watch() {
+	for l.ctx.Err() == nil {
+		if time.Sleep(pulse); l.silence.Add(1) > missedPulses {
+			l.fail(errors.New("it has stopped answering"))
+		}
+	}
+}
+
+// send queues a request, and returns where its reply will come, if it has one.
+func (l *link) send(r *request) (answer chan *reply) {
+	data := encode(r)
+	l.sending.Lock()
+	defer l.sending.Unlock()
+	if r.waits() {
+		answer = make(chan *reply, 1)
+		select {
+		case l.waiting <- answer:
+		case <-l.ctx.Done():
+		}
+	}
+	if l.ctx.Err() == nil && l.conn.Write(l.ctx, websocket.MessageBinary, data) != nil {
+		l.fail(errors.New("the connection closed"))
+	}
+	return answer
+}
+
+// await returns a reply, or nil if the connection has ended.
+func (l *link) await(answer chan *reply) *reply {
+	select {
+	case r := <-answer:
+		return r
+	case <-l.ctx.Done():
+		return nil
+	}
+}

@@ -1,0 +1,134 @@
+package remote
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/eigenpad/eigenpad/internal/backend"
+	"github.com/eigenpad/eigenpad/internal/offload"
+)
+
+const (
+	// pulse is how often the server says that it is alive.
+	pulse = time.Second
+	// greetingTime is how long a connection has to show its token.
+	greetingTime = 5 * time.Second
+	// stallTime is how long a client may leave a message unread.
+	stallTime = time.Minute
+	// MaxToken is the longest token, in bytes.
+	MaxToken = 1024
+)
+
+// Server lends one device. Set its fields before it serves.
+type Server struct {
+	Device backend.Backend
+	Token  string
+	// Origins are patterns for the other sites whose pages may connect.
+	Origins []string
+	// ClientMemory and TotalMemory bound the bytes in clients' arrays.
+	ClientMemory, TotalMemory int
+	MaxClients                int
+
+	clients, used atomic.Int64
+}
+
+// ServeHTTP serves one client, until it leaves or breaks the protocol.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{protocol}, OriginPatterns: s.Origins})
+	if err != nil {
+		return // Accept has answered
+	}
+	defer func() { _ = conn.CloseNow() }()
+	if conn.Subprotocol() != protocol {
+		_ = conn.Close(websocket.StatusProtocolError, "this host speaks "+protocol+"; use the same release of Eigenpad on both sides")
+		return
+	}
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	send := func(data []byte) {
+		ctx, done := context.WithTimeout(ctx, stallTime)
+		defer done()
+		if conn.Write(ctx, websocket.MessageBinary, data) != nil {
+			cancel()
+		}
+	}
+	if err := s.admit(ctx, conn); err != nil {
+		send(encode(replyTo(err, nil)))
+		_ = conn.Close(websocket.StatusPolicyViolation, "")
+		return
+	}
+	client := &session{Server: s, buffers: map[uint64]*held{}}
+	defer client.leave()
+	send(encode(replyTo(nil, encode(s.greeting()))))
+	go func() {
+		for ; ctx.Err() == nil; time.Sleep(pulse) {
+			send(nil)
+		}
+	}()
+
+	conn.SetReadLimit(maxMessage)
+	for {
+		_, data, err := conn.Read(ctx)
+		if err != nil {
+			return
+		}
+		var r request
+		if err := decode(&r, data); err != nil {
+			_ = conn.Close(websocket.StatusInvalidFramePayloadData, err.Error())
+			return
+		}
+		if data, err := client.perform(&r); r.waits() {
+			send(encode(replyTo(err, data)))
+		}
+	}
+}
+
+// admit checks the token, and takes one of the places for clients.
+func (s *Server) admit(ctx context.Context, conn *websocket.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, greetingTime)
+	defer cancel()
+	conn.SetReadLimit(MaxToken)
+	_, token, err := conn.Read(ctx)
+	// Digests have one length, so the comparison does not tell the token's.
+	got, want := sha256.Sum256(token), sha256.Sum256([]byte(s.Token))
+	if err != nil || s.Token == "" || subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
+		return errors.New("the token is wrong")
+	}
+	if s.clients.Add(1) > int64(s.MaxClients) {
+		s.clients.Add(-1)
+		return fmt.Errorf("it already has its limit of %d clients", s.MaxClients)
+	}
+	return nil
+}
+
+func (s *Server) greeting() *greeting {
+	g := &greeting{memory: s.ClientMemory, description: []byte(s.Device.Name() + ", " + s.Device.Describe())}
+	for d := range backend.NumDTypes {
+		if backend.Fields.Has(d) {
+			g.peakFlops[d] = offload.PeakFlops(s.Device, d)
+		}
+	}
+	return g
+}
+
+// worthReturning is the memory, in bytes, for which a client's leaving sets off
+// a collection. An idle server would otherwise keep it for minutes.
+const worthReturning = 16 << 20
+
+func (c *session) leave() {
+	for id := range c.buffers {
+		c.free(id)
+	}
+	if c.clients.Add(-1) == 0 || c.most > worthReturning {
+		debug.FreeOSMemory()
+	}
+}
