@@ -56,7 +56,6 @@ func (s *Session) Execute(ctx context.Context, code string, count int) (*fronten
 		return nil, failure("error", err.Error())
 	}
 	symbols.DiscardInput()
-	defer context.AfterFunc(ctx, measure.Interrupt)()
 	return s.execute(ctx, &source{text: code, count: count}, span{0, len(code)}, once)
 }
 
