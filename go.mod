@@ -2,6 +2,8 @@ module github.com/eigenpad/eigenpad
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	codeberg.org/sbinet/npyio v0.14.0
 	github.com/ebitengine/purego v0.11.3

@@ -128,7 +128,7 @@ func changeDirectory(_ *Session, dir string) error {
 		}
 		dir = home + strings.TrimPrefix(dir, "~")
 	}
-	return os.Chdir(dir)
+	return symbols.Chdir(dir)
 }
 
 func environment(_ *Session, argument string) error {
@@ -169,6 +169,9 @@ func device(_ *Session, name string) error {
 }
 
 func shell(ctx context.Context, line string) *language.Error {
+	if runtime.GOOS == "js" {
+		return failure("error", "a browser has no shell; for files, use os.ReadDir, os.ReadFile and os.WriteFile")
+	}
 	interpreter := []string{"sh", "-c"}
 	if runtime.GOOS == "windows" {
 		interpreter = []string{"cmd", "/C"}

@@ -3,6 +3,7 @@ package symbols
 import (
 	"fmt"
 	"go/types"
+	"maps"
 	"reflect"
 	"strings"
 	"sync"
@@ -12,6 +13,13 @@ import (
 
 // typeOf is a table entry for a type, holding a nil pointer to it.
 type typeOf struct{ pointer any }
+
+// tables has the values of each compiled package that this build offers.
+var tables = func() map[string]func() map[string]any {
+	all := maps.Clone(commonTables)
+	maps.Copy(all, nativeTables)
+	return all
+}()
 
 var loaded = struct {
 	sync.Mutex

@@ -21,6 +21,7 @@ var logger = log.New(standard{os.Stderr}, "", log.LstdFlags)
 var overrides = map[string]any{
 	"os.Stdin": &stdin, "os.Stdout": &stdout, "os.Stderr": &stderr,
 	"os.Exit":    func(code int) { rt.Exit("os.Exit", code) },
+	"os.Chdir":   Chdir,
 	"time.Sleep": rt.Sleep,
 
 	"fmt.Print":   func(a ...any) (int, error) { return fmt.Fprint(standard{stdout}, a...) },

@@ -87,7 +87,7 @@ func Import(path string) (*types.Package, error) {
 		path = full
 	}
 	if !slices.Contains(Paths(), path) {
-		return nil, fmt.Errorf("package %q is not built into Eigenpad. These are: %s", path, strings.ReplaceAll(strings.Join(Paths(), ", "), module, ""))
+		return nil, fmt.Errorf("package %q is not built into %s. These are: %s", path, build, strings.ReplaceAll(strings.Join(Paths(), ", "), module, ""))
 	}
 	mu.Lock()
 	defer mu.Unlock()

@@ -17,7 +17,6 @@ import (
 	encoding_base64_ "encoding/base64"
 	encoding_binary_ "encoding/binary"
 	encoding_csv_ "encoding/csv"
-	encoding_gob_ "encoding/gob"
 	encoding_hex_ "encoding/hex"
 	encoding_json_ "encoding/json"
 	encoding_xml_ "encoding/xml"
@@ -47,7 +46,6 @@ import (
 	hash_crc32_ "hash/crc32"
 	hash_fnv_ "hash/fnv"
 	html_ "html"
-	html_template_ "html/template"
 	image_ "image"
 	image_color_ "image/color"
 	image_color_palette_ "image/color/palette"
@@ -65,10 +63,8 @@ import (
 	math_cmplx_ "math/cmplx"
 	math_rand_ "math/rand"
 	math_rand_v2_ "math/rand/v2"
-	net_http_ "net/http"
 	net_url_ "net/url"
 	os_ "os"
-	os_exec_ "os/exec"
 	path_ "path"
 	path_filepath_ "path/filepath"
 	reflect_ "reflect"
@@ -87,7 +83,7 @@ import (
 	unicode_utf8_ "unicode/utf8"
 )
 
-var tables = map[string]func() map[string]any{
+var commonTables = map[string]func() map[string]any{
 	"bufio": func() map[string]any {
 		return map[string]any{
 			"ErrAdvanceTooFar":     &bufio_.ErrAdvanceTooFar,
@@ -319,19 +315,6 @@ var tables = map[string]func() map[string]any{
 			"ParseError":       typeOf{(*encoding_csv_.ParseError)(nil)},
 			"Reader":           typeOf{(*encoding_csv_.Reader)(nil)},
 			"Writer":           typeOf{(*encoding_csv_.Writer)(nil)},
-		}
-	},
-	"encoding/gob": func() map[string]any {
-		return map[string]any{
-			"CommonType":   typeOf{(*encoding_gob_.CommonType)(nil)},
-			"Decoder":      typeOf{(*encoding_gob_.Decoder)(nil)},
-			"Encoder":      typeOf{(*encoding_gob_.Encoder)(nil)},
-			"GobDecoder":   typeOf{(*encoding_gob_.GobDecoder)(nil)},
-			"GobEncoder":   typeOf{(*encoding_gob_.GobEncoder)(nil)},
-			"NewDecoder":   encoding_gob_.NewDecoder,
-			"NewEncoder":   encoding_gob_.NewEncoder,
-			"Register":     encoding_gob_.Register,
-			"RegisterName": encoding_gob_.RegisterName,
 		}
 	},
 	"encoding/hex": func() map[string]any {
@@ -1299,34 +1282,6 @@ var tables = map[string]func() map[string]any{
 			"UnescapeString": html_.UnescapeString,
 		}
 	},
-	"html/template": func() map[string]any {
-		return map[string]any{
-			"CSS":              typeOf{(*html_template_.CSS)(nil)},
-			"Error":            typeOf{(*html_template_.Error)(nil)},
-			"ErrorCode":        typeOf{(*html_template_.ErrorCode)(nil)},
-			"FuncMap":          typeOf{(*html_template_.FuncMap)(nil)},
-			"HTML":             typeOf{(*html_template_.HTML)(nil)},
-			"HTMLAttr":         typeOf{(*html_template_.HTMLAttr)(nil)},
-			"HTMLEscape":       html_template_.HTMLEscape,
-			"HTMLEscapeString": html_template_.HTMLEscapeString,
-			"HTMLEscaper":      html_template_.HTMLEscaper,
-			"IsTrue":           html_template_.IsTrue,
-			"JS":               typeOf{(*html_template_.JS)(nil)},
-			"JSEscape":         html_template_.JSEscape,
-			"JSEscapeString":   html_template_.JSEscapeString,
-			"JSEscaper":        html_template_.JSEscaper,
-			"JSStr":            typeOf{(*html_template_.JSStr)(nil)},
-			"Must":             html_template_.Must,
-			"New":              html_template_.New,
-			"ParseFS":          html_template_.ParseFS,
-			"ParseFiles":       html_template_.ParseFiles,
-			"ParseGlob":        html_template_.ParseGlob,
-			"Srcset":           typeOf{(*html_template_.Srcset)(nil)},
-			"Template":         typeOf{(*html_template_.Template)(nil)},
-			"URL":              typeOf{(*html_template_.URL)(nil)},
-			"URLQueryEscaper":  html_template_.URLQueryEscaper,
-		}
-	},
 	"image": func() map[string]any {
 		return map[string]any{
 			"Alpha":               typeOf{(*image_.Alpha)(nil)},
@@ -1824,113 +1779,6 @@ var tables = map[string]func() map[string]any{
 			"Zipf":        typeOf{(*math_rand_v2_.Zipf)(nil)},
 		}
 	},
-	"net/http": func() map[string]any {
-		return map[string]any{
-			"AllowQuerySemicolons":     net_http_.AllowQuerySemicolons,
-			"CanonicalHeaderKey":       net_http_.CanonicalHeaderKey,
-			"Client":                   typeOf{(*net_http_.Client)(nil)},
-			"ClientConn":               typeOf{(*net_http_.ClientConn)(nil)},
-			"CloseNotifier":            typeOf{(*net_http_.CloseNotifier)(nil)},
-			"ConnState":                typeOf{(*net_http_.ConnState)(nil)},
-			"Cookie":                   typeOf{(*net_http_.Cookie)(nil)},
-			"CookieJar":                typeOf{(*net_http_.CookieJar)(nil)},
-			"CrossOriginProtection":    typeOf{(*net_http_.CrossOriginProtection)(nil)},
-			"DefaultClient":            &net_http_.DefaultClient,
-			"DefaultServeMux":          &net_http_.DefaultServeMux,
-			"DefaultTransport":         &net_http_.DefaultTransport,
-			"DetectContentType":        net_http_.DetectContentType,
-			"Dir":                      typeOf{(*net_http_.Dir)(nil)},
-			"ErrAbortHandler":          &net_http_.ErrAbortHandler,
-			"ErrBodyNotAllowed":        &net_http_.ErrBodyNotAllowed,
-			"ErrBodyReadAfterClose":    &net_http_.ErrBodyReadAfterClose,
-			"ErrContentLength":         &net_http_.ErrContentLength,
-			"ErrHandlerTimeout":        &net_http_.ErrHandlerTimeout,
-			"ErrHeaderTooLong":         &net_http_.ErrHeaderTooLong,
-			"ErrHijacked":              &net_http_.ErrHijacked,
-			"ErrLineTooLong":           &net_http_.ErrLineTooLong,
-			"ErrMissingBoundary":       &net_http_.ErrMissingBoundary,
-			"ErrMissingContentLength":  &net_http_.ErrMissingContentLength,
-			"ErrMissingFile":           &net_http_.ErrMissingFile,
-			"ErrNoCookie":              &net_http_.ErrNoCookie,
-			"ErrNoLocation":            &net_http_.ErrNoLocation,
-			"ErrNotMultipart":          &net_http_.ErrNotMultipart,
-			"ErrNotSupported":          &net_http_.ErrNotSupported,
-			"ErrSchemeMismatch":        &net_http_.ErrSchemeMismatch,
-			"ErrServerClosed":          &net_http_.ErrServerClosed,
-			"ErrShortBody":             &net_http_.ErrShortBody,
-			"ErrSkipAltProtocol":       &net_http_.ErrSkipAltProtocol,
-			"ErrUnexpectedTrailer":     &net_http_.ErrUnexpectedTrailer,
-			"ErrUseLastResponse":       &net_http_.ErrUseLastResponse,
-			"ErrWriteAfterFlush":       &net_http_.ErrWriteAfterFlush,
-			"Error":                    net_http_.Error,
-			"FS":                       net_http_.FS,
-			"File":                     typeOf{(*net_http_.File)(nil)},
-			"FileServer":               net_http_.FileServer,
-			"FileServerFS":             net_http_.FileServerFS,
-			"FileSystem":               typeOf{(*net_http_.FileSystem)(nil)},
-			"Flusher":                  typeOf{(*net_http_.Flusher)(nil)},
-			"Get":                      net_http_.Get,
-			"HTTP2Config":              typeOf{(*net_http_.HTTP2Config)(nil)},
-			"Handle":                   net_http_.Handle,
-			"HandleFunc":               net_http_.HandleFunc,
-			"Handler":                  typeOf{(*net_http_.Handler)(nil)},
-			"HandlerFunc":              typeOf{(*net_http_.HandlerFunc)(nil)},
-			"Head":                     net_http_.Head,
-			"Header":                   typeOf{(*net_http_.Header)(nil)},
-			"Hijacker":                 typeOf{(*net_http_.Hijacker)(nil)},
-			"ListenAndServe":           net_http_.ListenAndServe,
-			"ListenAndServeTLS":        net_http_.ListenAndServeTLS,
-			"LocalAddrContextKey":      &net_http_.LocalAddrContextKey,
-			"MaxBytesError":            typeOf{(*net_http_.MaxBytesError)(nil)},
-			"MaxBytesHandler":          net_http_.MaxBytesHandler,
-			"MaxBytesReader":           net_http_.MaxBytesReader,
-			"NewCrossOriginProtection": net_http_.NewCrossOriginProtection,
-			"NewFileTransport":         net_http_.NewFileTransport,
-			"NewFileTransportFS":       net_http_.NewFileTransportFS,
-			"NewRequest":               net_http_.NewRequest,
-			"NewRequestWithContext":    net_http_.NewRequestWithContext,
-			"NewResponseController":    net_http_.NewResponseController,
-			"NewServeMux":              net_http_.NewServeMux,
-			"NoBody":                   &net_http_.NoBody,
-			"NotFound":                 net_http_.NotFound,
-			"NotFoundHandler":          net_http_.NotFoundHandler,
-			"ParseCookie":              net_http_.ParseCookie,
-			"ParseHTTPVersion":         net_http_.ParseHTTPVersion,
-			"ParseSetCookie":           net_http_.ParseSetCookie,
-			"ParseTime":                net_http_.ParseTime,
-			"Post":                     net_http_.Post,
-			"PostForm":                 net_http_.PostForm,
-			"ProtocolError":            typeOf{(*net_http_.ProtocolError)(nil)},
-			"Protocols":                typeOf{(*net_http_.Protocols)(nil)},
-			"ProxyFromEnvironment":     net_http_.ProxyFromEnvironment,
-			"ProxyURL":                 net_http_.ProxyURL,
-			"PushOptions":              typeOf{(*net_http_.PushOptions)(nil)},
-			"Pusher":                   typeOf{(*net_http_.Pusher)(nil)},
-			"ReadRequest":              net_http_.ReadRequest,
-			"ReadResponse":             net_http_.ReadResponse,
-			"Redirect":                 net_http_.Redirect,
-			"RedirectHandler":          net_http_.RedirectHandler,
-			"Request":                  typeOf{(*net_http_.Request)(nil)},
-			"Response":                 typeOf{(*net_http_.Response)(nil)},
-			"ResponseController":       typeOf{(*net_http_.ResponseController)(nil)},
-			"ResponseWriter":           typeOf{(*net_http_.ResponseWriter)(nil)},
-			"RoundTripper":             typeOf{(*net_http_.RoundTripper)(nil)},
-			"SameSite":                 typeOf{(*net_http_.SameSite)(nil)},
-			"Serve":                    net_http_.Serve,
-			"ServeContent":             net_http_.ServeContent,
-			"ServeFile":                net_http_.ServeFile,
-			"ServeFileFS":              net_http_.ServeFileFS,
-			"ServeMux":                 typeOf{(*net_http_.ServeMux)(nil)},
-			"ServeTLS":                 net_http_.ServeTLS,
-			"Server":                   typeOf{(*net_http_.Server)(nil)},
-			"ServerContextKey":         &net_http_.ServerContextKey,
-			"SetCookie":                net_http_.SetCookie,
-			"StatusText":               net_http_.StatusText,
-			"StripPrefix":              net_http_.StripPrefix,
-			"TimeoutHandler":           net_http_.TimeoutHandler,
-			"Transport":                typeOf{(*net_http_.Transport)(nil)},
-		}
-	},
 	"net/url": func() map[string]any {
 		return map[string]any{
 			"Error":            typeOf{(*net_url_.Error)(nil)},
@@ -2054,19 +1902,6 @@ var tables = map[string]func() map[string]any{
 			"UserConfigDir":       os_.UserConfigDir,
 			"UserHomeDir":         os_.UserHomeDir,
 			"WriteFile":           os_.WriteFile,
-		}
-	},
-	"os/exec": func() map[string]any {
-		return map[string]any{
-			"Cmd":            typeOf{(*os_exec_.Cmd)(nil)},
-			"Command":        os_exec_.Command,
-			"CommandContext": os_exec_.CommandContext,
-			"ErrDot":         &os_exec_.ErrDot,
-			"ErrNotFound":    &os_exec_.ErrNotFound,
-			"ErrWaitDelay":   &os_exec_.ErrWaitDelay,
-			"Error":          typeOf{(*os_exec_.Error)(nil)},
-			"ExitError":      typeOf{(*os_exec_.ExitError)(nil)},
-			"LookPath":       os_exec_.LookPath,
 		}
 	},
 	"path": func() map[string]any {

@@ -1,0 +1,40 @@
+#!/bin/sh
+# Builds the static site: build.sh DIR. `make site` supplies the tools.
+set -eu
+site=$(realpath -m "$1")
+cd "$(dirname "$0")"
+
+if [ -e "$site" ] && [ ! -f "$site/jupyter-lite.json" ]; then
+	echo "$site is in the way: it is not a site. Move it and try again." >&2
+	exit 1
+fi
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+rm -rf lib labextension
+npx --no-install tsc
+
+GOOS=js GOARCH=wasm go build -ldflags='-s -w' -o "$work/kernel.wasm" ../../cmd/eigenpad-wasm
+# Not .gz, which some servers mark for the browser to unpack and others do not.
+gzip -9n <"$work/kernel.wasm" >lib/kernel.gzip
+cp "$(go env GOROOT)/lib/wasm/wasm_exec.js" lib/
+
+core=$(python -c 'import importlib.util as u; print(u.find_spec("jupyterlab").submodule_search_locations[0])')
+npx --no-install build-labextension --core-path "$core/staging" .
+
+mkdir "$work/lite"
+cp jupyter-lite.json "$work/lite"
+extension=$PWD/labextension
+course=$(realpath ../../notebooks)
+cd "$work/lite"
+jupyter lite build --contents "$course" --output-dir "$work/site" --no-sourcemaps \
+	--apps lab --apps notebooks --apps tree --apps edit --apps consoles \
+	--LiteBuildConfig.federated_extensions="$extension" >"$work/log" 2>&1 || {
+	cat "$work/log" >&2
+	exit 1
+}
+
+rm -rf "$site"
+mkdir -p "$(dirname "$site")"
+mv "$work/site" "$site"
+echo "The site is in $site"

@@ -1,0 +1,88 @@
+/** One run of the Go program, as the page sees it. */
+
+import type { KernelMessage } from '@jupyterlab/services';
+
+import { deviceEnvironment } from './device';
+import { type Death, serveStore, type Start, type Store } from './protocol';
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+/** Downloads and compiles the program, once for all kernels unless that fails. */
+export function program(): Promise<WebAssembly.Module> {
+  compiled ??= compile().catch((error: unknown) => {
+    compiled = undefined;
+    throw error;
+  });
+  return compiled;
+}
+
+async function compile(): Promise<WebAssembly.Module> {
+  const response = await fetch(new URL('./kernel.gzip', import.meta.url));
+  if (!response.ok || !response.body) {
+    throw new Error(`the server answered ${String(response.status)} for ${response.url}`);
+  }
+  const unpacked = response.body.pipeThrough(new DecompressionStream('gzip'));
+  return WebAssembly.compileStreaming(new Response(unpacked, { headers: { 'Content-Type': 'application/wasm' } }));
+}
+
+export interface RunnerOptions {
+  store: Store;
+  folder: string;
+  count: number;
+  onMessage: (message: KernelMessage.IMessage) => void;
+  /** Called at most once, and never after stop. A program that never started has sent nothing. */
+  onDeath: (cause: string, started: boolean) => void;
+}
+
+export class Runner {
+  private readonly worker = new Worker(new URL('./worker.js', import.meta.url));
+  private readonly kernel = new MessageChannel();
+  private readonly files = new MessageChannel();
+  private started = false;
+  private stopped = false;
+
+  constructor(private readonly options: RunnerOptions) {
+    serveStore(this.files.port1, options.store);
+    this.kernel.port1.onmessage = ({ data }: MessageEvent<string | Death>) => {
+      if (typeof data === 'string') {
+        this.started = true;
+        options.onMessage(JSON.parse(data) as KernelMessage.IMessage);
+      } else {
+        this.die(data.cause);
+      }
+    };
+    this.worker.onerror = event => {
+      this.die(event.message || 'its script could not be loaded');
+    };
+    this.start().catch((error: unknown) => {
+      this.die(String(error));
+    });
+  }
+
+  /** Messages wait in the port until the program listens. */
+  send(message: KernelMessage.IMessage): void {
+    this.kernel.port1.postMessage(JSON.stringify({ ...message, buffers: undefined }));
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.worker.terminate();
+    this.kernel.port1.onmessage = null;
+    this.kernel.port1.close();
+    this.files.port1.close();
+  }
+
+  private async start(): Promise<void> {
+    const { folder, count } = this.options;
+    const environment = { HOME: '/', TMPDIR: folder, ...deviceEnvironment() };
+    const start: Start = { program: await program(), kernel: this.kernel.port2, files: this.files.port2, folder, environment, count };
+    this.worker.postMessage(start, [start.kernel, start.files]);
+  }
+
+  private die(cause: string): void {
+    if (!this.stopped) {
+      this.stop();
+      this.options.onDeath(cause, this.started);
+    }
+  }
+}
