@@ -2,12 +2,12 @@
 
 ENV := $(CURDIR)/.env
 IN_ENV := PATH="$(ENV)/bin:$$PATH" CONDA_PREFIX="$(ENV)" EIGENPAD_PYTHON="$(ENV)/bin/python"
-# What also runs in a browser.
-CORE := ./kernel ./kernel/internal/dispatch $(wildcard ./linalg ./linalg/bench ./cuda ./display)
+# npm writes this file last.
+NODE_MODULES := install/lite/node_modules/.package-lock.json
 
 export CGO_ENABLED := 0
 
-.PHONY: build env lab test lint bench cuda-env gpu-bundle
+.PHONY: build env lab site test lint bench cuda-env gpu-bundle
 
 build:
 	go build -o bin/eigenpad ./cmd/eigenpad
@@ -29,20 +29,27 @@ lab: env build
 		--MappingKernelManager.default_kernel_name=eigenpad \
 		$$([ "$$(id -u)" = 0 ] && echo --allow-root) $(LAB_FLAGS)
 
-test: env
+$(NODE_MODULES): install/lite/package-lock.json | env
+	cd install/lite && $(IN_ENV) npm ci
+
+site: env $(NODE_MODULES)
+	$(IN_ENV) install/lite/build.sh dist/site
+
+test: env $(NODE_MODULES)
 	$(IN_ENV) go test ./...
 	$(IN_ENV) python -m pytest
 
-lint: env
+lint: env $(NODE_MODULES)
 	@unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')); \
 		[ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted; exit 1; }
 	go vet ./...
 	$(IN_ENV) golangci-lint run
-	GOOS=js GOARCH=wasm go build $(CORE)
+	GOOS=js GOARCH=wasm go vet ./cmd/eigenpad-wasm ./kernel/internal/webworker ./kernel/internal/symbols
+	cd install/lite && $(IN_ENV) npm run --silent lint
 	$(IN_ENV) ruff check
 	$(IN_ENV) ruff format --check
 	$(IN_ENV) mypy
 	$(IN_ENV) shellcheck .ci/run $$(git ls-files -co --exclude-standard '*.sh')
 
-bench: env
+bench: site
 	for script in bench/*.py; do $(IN_ENV) python "$$script" || exit; done

@@ -7,6 +7,9 @@ dependencies:
   - jupyterlab>=4.6,<5
   - jupyterlab_widgets>=3,<4
   - libopenblas
+  # The static site. The extension relies on how this release routes messages.
+  - jupyterlite-core=0.7.4
+  - nodejs>=22
   # Oracles and peers, on the same OpenBLAS
   - libblas=*=*openblas
   - numpy>=2

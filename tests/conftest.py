@@ -2,8 +2,10 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
+from browser import CHROMIUM, chromium
 from harness import ROOT, Kernel
 
 
@@ -38,3 +40,29 @@ def start(tmp_path, monkeypatch):
 @pytest.fixture
 def kernel(start):
     return start()
+
+
+def missing(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        missing("Chromium is not on the PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The folder of the static site, built once unless EIGENPAD_SITE names one."""
+    if CHROMIUM is None:
+        missing("Chromium is not on the PATH")
+    if built := os.environ.get("EIGENPAD_SITE"):
+        return Path(built).resolve()
+    if not (ROOT / "install/lite/node_modules").exists():
+        missing("the extension's packages are not installed; `make test` installs them")
+    built = tmp_path_factory.mktemp("lite") / "site"
+    subprocess.run([ROOT / "install/lite/build.sh", built], check=True)
+    return built

@@ -1,11 +1,10 @@
 """What a reader sees: in JupyterLab, trusted or not, and after nbconvert."""
 
-import os
 import subprocess
 
 import nbconvert
 import pytest
-from browser import CHROMIUM, chromium, command, expect, jupyterlab
+from browser import command, expect, jupyterlab
 from gallery import ENTRIES, write
 
 TEXT = r"<b>$x_1$</b> \(y\) & 5% }"
@@ -21,14 +20,6 @@ PAPER = """async image => {
     canvas.drawImage(bitmap, 0, 0);
     return canvas.getImageData(3, 3, 1, 1).data[1];
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if CHROMIUM is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on the PATH")
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

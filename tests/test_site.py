@@ -1,0 +1,219 @@
+"""The kernel in a browser, on the built site."""
+
+import io
+import json
+import re
+from urllib.parse import quote
+
+import nbformat
+import numpy as np
+import pytest
+from browser import expect
+from harness import wait_until
+from lite import KERNEL, Lite, serve
+from test_notebooks import COURSE, NOTEBOOKS
+
+# The runtime aborts when the heap cannot grow, and each of these fits by itself.
+EXHAUST = "var held [][]byte\nfor { held = append(held, make([]byte, 1<<30)) }"
+
+
+@pytest.fixture(scope="module")
+def url(site):
+    with serve(site) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def lite(browser, url):
+    with browser.new_page() as page:
+        lite = Lite(page, url + "lab/index.html")
+        yield lite
+        assert [r for r in lite.requests if r.startswith("http") and not r.startswith(url)] == []
+
+
+def outputs(lite):
+    return lite.page.locator(".jp-OutputArea")
+
+
+def test_the_download_is_at_most_10_mb(site):
+    (kernel,) = site.glob("extensions/@eigenpad/*/static/*.gzip")
+    assert kernel.stat().st_size <= 10_000_000
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS, ids=str)
+def test_course(lite, name):
+    lite.open(str(name))
+    ran = [c for c in lite.run_all()["cells"] if c["cell_type"] == "code"]
+    stored = [c for c in nbformat.read(COURSE / name, as_version=4).cells if c.cell_type == "code"]
+    assert [o["traceback"] for c in ran for o in c["outputs"] if o["output_type"] == "error"] == []
+    assert [c["execution_count"] for c in ran] == list(range(1, len(stored) + 1))
+    assert [bool(c["outputs"]) for c in ran] == [bool(c.outputs) for c in stored]
+
+
+def test_rich_output_and_the_editor(lite):
+    lite.create("editor.ipynb", 'w := linalg.Eigvalsh(linalg.Parse("2 1; 1 2"))\nw', "linalg.Eye(2)")
+    lite.run_all()
+    expect(outputs(lite).first.locator("img")).to_have_attribute("alt", re.compile("2 real eigenvalues from 1 to 3"))
+    expect(outputs(lite).last.locator("mjx-container")).to_have_count(1)
+
+    code = '"𝛌"; linalg.Eigv'
+    reply = lite.ask("requestComplete", {"code": code, "cursor_pos": len(code)})
+    assert (reply["matches"], reply["cursor_start"]) == (["Eigvals", "Eigvalsh"], len(code) - 4)
+    reply = lite.ask("requestInspect", {"code": "linalg.Eigh", "cursor_pos": 9, "detail_level": 0})
+    assert "Hermitian" in reply["data"]["text/plain"]
+
+
+def test_input(lite):
+    lite.create("input.ipynb", "var n int\nfmt.Scan(&n)\nn * n")
+    lite.page.get_by_role("button", name="Run this cell and advance").click()
+    lite.page.locator(".jp-Stdin-input").fill("12")
+    lite.page.locator(".jp-Stdin-input").press("Enter")
+    expect(outputs(lite).first).to_contain_text("144")
+
+
+def test_a_slider_runs_go(lite):
+    source = """display.Interact(func(n int) any {
+        fmt.Println("det", linalg.Det(linalg.Eye(n).Mul(0.5)))
+        return display.Spectrum(linalg.Eigvalsh(linalg.Eye(n)))
+    }, display.Slider("n", 1, 5, 1).At(2))"""
+    lite.create("slider.ipynb", source)
+    lite.run_all()
+    output = outputs(lite).first
+    expect(output).to_contain_text("det 0.25")
+    lite.page.locator(".noUi-handle").press("ArrowRight")
+    expect(output).to_contain_text("det 0.125")
+    expect(output.locator("img")).to_have_attribute("alt", re.compile("3 real eigenvalues"))
+
+
+@pytest.mark.parametrize("endless", ["for {}", "time.Sleep(time.Hour)", "select {}"])
+def test_stop_keeps_variables(lite, endless):
+    lite.create("stop.ipynb", "x := 42", f'fmt.Println("begun")\n{endless}', "x = 0")
+    lite.page.evaluate("() => { window.jupyterapp.commands.execute('notebook:run-all-cells') }")
+    expect(outputs(lite).nth(1)).to_contain_text("begun")
+    lite.page.get_by_role("button", name="Interrupt the kernel").click()
+    expect(outputs(lite).nth(1)).to_contain_text("interrupted")
+    assert lite.run("x").result == "42"
+
+
+def test_what_a_browser_cannot_do_is_a_cell_error(lite):
+    lite.create("limits.ipynb")
+    lite.run("x := 42\nfunc down(n int) int { if n == 0 { return 0 }; return 1 + down(n-1) }")
+    assert lite.run("down(30000)").result == "30000"
+    for code, cause in [
+        ("down(-1)", "stack overflow"),
+        ("make([]float64, 1<<30)", "memory"),
+        ("linalg.Zeros(30000, 30000)", "memory"),
+        ("!ls", "a browser has no shell"),
+        ('import "net/http"', "not built into Eigenpad's browser kernel"),
+        ("%cd nowhere", "chdir nowhere"),
+        ("%device cuda", "cuda"),
+    ]:
+        assert cause in lite.run(code).error, code
+    assert lite.run("x").result == "42"
+
+
+def test_a_dead_worker_is_reported_and_replaced(lite):
+    lite.create("death.ipynb")
+    lite.run("x := 42")
+    dying, waiting = lite.begin(EXHAUST), lite.begin("x")
+    error = lite.finish(dying).error
+    assert "KernelCrash: the kernel ran out of memory" in error and "variables and definitions were lost" in error
+    assert lite.finish(waiting).reply["status"] == "aborted"
+    after = lite.run("6 * 7")
+    assert (after.result, after.reply["execution_count"]) == ("42", 3)
+    assert "undefined: x" in lite.run("x").error
+
+    # This exhausts the browser's own stack, so Go never learns of it.
+    assert "nested too deeply" in lite.run("s := []any{nil}\ns[0] = s\nfmt.Sprint(s)").error
+    assert lite.run("6 * 7").result == "42"
+
+
+def test_a_death_between_cells_is_told_to_the_next(lite):
+    lite.create("later.ipynb", "go func() { time.Sleep(300 * time.Millisecond)\n" + EXHAUST + " }()")
+    workers = set(lite.page.workers)
+    lite.run_all()
+    wait_until(lambda: lite.page.evaluate("0") == 0 and set(lite.page.workers) - workers)
+    wait_until(lambda: "KernelCrash between cells" in lite.run("1").text("stderr"))
+
+
+def test_restart_forgets(lite):
+    lite.create("restart.ipynb")
+    lite.run("x := 42")
+    lite.page.evaluate(f"{KERNEL}.restart()")
+    assert "undefined: x" in lite.run("x").error
+
+
+def test_arrays_and_bytes_reach_the_file_browser(lite):
+    lite.contents("save", "work", {"type": "directory"})
+    lite.create("work/files.ipynb")
+    matrix, stream = np.random.default_rng(1).standard_normal((300, 400)), io.BytesIO()
+    np.save(stream, matrix)
+    lite.upload("work/λ in.npy", stream.getvalue())
+    assert lite.run('linalg.Save("out.npy", linalg.Must(linalg.Load("λ in.npy")).T())').reply["status"] == "ok"
+    np.testing.assert_array_equal(np.load(io.BytesIO(lite.download("work/out.npy"))), matrix.T)
+
+    awkward = {"latin.txt": b"\xef\xbb\xbfcaf\xe9\r\n", "n.json": b'{"n":  9007199254740993}', "empty": b""}
+    for name, data in awkward.items():
+        lite.upload(f"work/{name}", data)
+        lite.run(f'data, _ := os.ReadFile("{name}")\nos.WriteFile("../copy-{name}", data, 0o644)')
+        assert lite.download(f"copy-{name}") == data
+        expect(lite.page.locator(".jp-DirListing-item", has_text=f"copy-{name}")).to_be_visible()
+    names = {f["name"] for f in lite.contents("get", "work", {"content": True})["content"]}
+    assert names == {"files.ipynb", "λ in.npy", "out.npy", *awkward}
+
+    for path in (COURSE / "data").iterdir():
+        cell = lite.run(f'data, _ := os.ReadFile("../data/{path.name}")\nfmt.Printf("%x", data)')
+        assert bytes.fromhex(cell.text()) == path.read_bytes()
+
+    # A file that is left open still arrives, and does not hide a later upload.
+    lite.run('f, _ := os.Create("open.txt")\nfmt.Fprint(f, "first")')
+    wait_until(lambda: lite.download("work/open.txt") == b"first")
+    lite.upload("work/open.txt", b"second")
+    assert lite.run('data, _ := os.ReadFile("open.txt")\nfmt.Print(string(data))').text() == "second"
+
+
+FILE_CALLS = """
+func say(v ...any) { fmt.Println(strings.ToLower(fmt.Sprintln(v...))) }
+func show(name string) { b, err := os.ReadFile(name); say(strconv.Quote(string(b)), err) }
+say(os.MkdirAll("a/b", 0o755), os.Mkdir("a", 0o755), os.Mkdir("x/y", 0o755), os.WriteFile("x/f", nil, 0o644))
+f, _ := os.Create("a/b/f")
+f.WriteString("0123456789")
+show("a/b/f")
+f.Seek(2, 0); f.WriteString("ab"); f.Truncate(6); f.WriteAt([]byte("z"), 8)
+say(f.Close())
+show("a/../a/b/f")
+f, _ = os.OpenFile("a/b/f", os.O_WRONLY|os.O_APPEND, 0)
+say(os.Rename("a/b/f", "a/b/g"))
+f.WriteString("end"); f.Close()
+say(os.Rename("a/b", "a/c"), os.Remove("a/c"), os.Chdir("a/c/g"), os.Chdir("none"), os.Chdir("a/c"))
+show("g"); show("f"); show(".")
+_, err := os.OpenFile("g", os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
+info, _ := os.Stat("g")
+say(err, info.Size(), info.IsDir(), os.WriteFile("g", []byte("s"), 0o644), os.WriteFile(".", nil, 0o644))
+show("g")
+os.Chdir("../..")
+say(filepath.Glob("a/*/*"))
+say(os.RemoveAll("a"))
+_, err = os.Stat("a")
+say(errors.Is(err, fs.ErrNotExist))
+"""
+
+
+def test_files_behave_as_they_do_natively(lite, kernel):
+    lite.create("calls.ipynb")
+    ours, native = lite.run(FILE_CALLS), kernel.run(FILE_CALLS)
+    assert ours.reply["status"] == native.reply["status"] == "ok"
+    assert ours.text() == native.text()
+
+
+def test_a_link_names_the_host_and_a_failed_download_is_retried(browser, url):
+    device = url.replace("http", "ws") + "?token=a+b%26c"
+    with browser.new_page(service_workers="block") as page:
+        page.route("**/*.gzip", lambda route: route.fulfill(status=503))
+        lite = Lite(page, f"{url}lab/index.html#device={quote(device, safe='')}")
+        assert "token" not in page.url
+        lite.create("link.ipynb")
+        assert "could not start: Error: the server answered 503" in lite.run("1").error
+        page.unroute("**/*.gzip")
+        assert json.loads(lite.run('os.Getenv("EIGENPAD_HOST")').result) == device
+        assert not any("token" in request.partition("#")[0] for request in lite.requests)
