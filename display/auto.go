@@ -1,11 +1,11 @@
 package display
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"image"
 	"maps"
-	"net/http"
 	"reflect"
 	"strings"
 
@@ -44,13 +44,19 @@ type (
 // image or a PDF show as that. The rest is printed as by %v, within bounds.
 func Auto(v any) Data { return auto(v, false) }
 
+// signatures open the files that show themselves. net/http knows them too, but
+// would add to a browser's download.
+var signatures = map[string]string{MIMETypePNG: "\x89PNG\r\n\x1a\n", MIMETypeJPEG: "\xff\xd8\xff", MIMETypePDF: "%PDF-"}
+
 func auto(v any, quote bool) Data {
 	if d, ok := rendered(v); ok {
 		return d
 	}
 	if b, ok := v.([]byte); ok {
-		if mime := http.DetectContentType(b); mime == MIMETypePNG || mime == MIMETypeJPEG || mime == MIMETypePDF {
-			return MakeData(mime, b)
+		for mime, signature := range signatures {
+			if bytes.HasPrefix(b, []byte(signature)) {
+				return MakeData(mime, b)
+			}
 		}
 	}
 	return onlyText(plain(v, quote))

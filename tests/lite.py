@@ -63,7 +63,8 @@ class Lite:
         self.contents("save", path, {"type": "file", "format": "base64", "content": base64.b64encode(data).decode()})
 
     def download(self, path):
-        return base64.b64decode(self.contents("get", path, {"content": True, "format": "base64"})["content"])
+        url = self.contents("getDownloadUrl", path)
+        return bytes.fromhex(self.page.evaluate("async url => (await (await fetch(url)).bytes()).toHex()", url))
 
     def create(self, path, *sources):
         """Saves and opens a notebook."""

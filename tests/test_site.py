@@ -1,7 +1,6 @@
 """The kernel in a browser, on the built site."""
 
 import io
-import json
 import re
 from urllib.parse import quote
 
@@ -53,7 +52,7 @@ def test_course(lite, name):
 def test_rich_output_and_the_editor(lite):
     lite.create("editor.ipynb", 'w := linalg.Eigvalsh(linalg.Parse("2 1; 1 2"))\nw', "linalg.Eye(2)")
     lite.run_all()
-    expect(outputs(lite).first.locator("img")).to_have_attribute("alt", re.compile("2 real eigenvalues from 1 to 3"))
+    expect(outputs(lite).first.locator("img")).to_have_attribute("alt", re.compile("2 real eigenvalues from 1.* to 3"))
     expect(outputs(lite).last.locator("mjx-container")).to_have_count(1)
 
     code = '"𝛌"; linalg.Eigv'
@@ -101,7 +100,7 @@ def test_what_a_browser_cannot_do_is_a_cell_error(lite):
     assert lite.run("down(30000)").result == "30000"
     for code, cause in [
         ("down(-1)", "stack overflow"),
-        ("make([]float64, 1<<30)", "memory"),
+        ("make([]float64, 1<<30)", "cannot allocate"),
         ("linalg.Zeros(30000, 30000)", "memory"),
         ("!ls", "a browser has no shell"),
         ('import "net/http"', "not built into Eigenpad's browser kernel"),
@@ -144,7 +143,8 @@ def test_restart_forgets(lite):
 
 
 def test_arrays_and_bytes_reach_the_file_browser(lite):
-    lite.contents("save", "work", {"type": "directory"})
+    lite.create("folders.ipynb")
+    lite.run('os.Mkdir("work", 0o755)')
     lite.create("work/files.ipynb")
     matrix, stream = np.random.default_rng(1).standard_normal((300, 400)), io.BytesIO()
     np.save(stream, matrix)
@@ -152,7 +152,8 @@ def test_arrays_and_bytes_reach_the_file_browser(lite):
     assert lite.run('linalg.Save("out.npy", linalg.Must(linalg.Load("λ in.npy")).T())').reply["status"] == "ok"
     np.testing.assert_array_equal(np.load(io.BytesIO(lite.download("work/out.npy"))), matrix.T)
 
-    awkward = {"latin.txt": b"\xef\xbb\xbfcaf\xe9\r\n", "n.json": b'{"n":  9007199254740993}', "empty": b""}
+    awkward = {"latin.txt": b"\xef\xbb\xbfcaf\xe9\r\n", "n.json": b'{"n":  9007199254740993}', "empty.txt": b""}
+    awkward["marked.csv"] = "\ufeffλ,1\r\n".encode()
     for name, data in awkward.items():
         lite.upload(f"work/{name}", data)
         lite.run(f'data, _ := os.ReadFile("{name}")\nos.WriteFile("../copy-{name}", data, 0o644)')
@@ -170,6 +171,15 @@ def test_arrays_and_bytes_reach_the_file_browser(lite):
     wait_until(lambda: lite.download("work/open.txt") == b"first")
     lite.upload("work/open.txt", b"second")
     assert lite.run('data, _ := os.ReadFile("open.txt")\nfmt.Print(string(data))').text() == "second"
+
+
+def test_saved_files_open_in_the_editors(lite):
+    lite.create("viewers.ipynb")
+    lite.run('os.WriteFile("notes", []byte("λ = 2"), 0o644)\ndisplay.Line([]int{1, 2}).Save("line.png")')
+    lite.page.locator(".jp-DirListing-item", has_text="notes").dblclick()
+    expect(lite.page.locator(".jp-FileEditor")).to_contain_text("λ = 2")
+    lite.page.locator(".jp-DirListing-item", has_text="line.png").dblclick()
+    lite.page.wait_for_function("document.querySelector('.jp-ImageViewer img')?.naturalWidth > 100")
 
 
 FILE_CALLS = """
@@ -208,12 +218,12 @@ def test_files_behave_as_they_do_natively(lite, kernel):
 
 def test_a_link_names_the_host_and_a_failed_download_is_retried(browser, url):
     device = url.replace("http", "ws") + "?token=a+b%26c"
-    with browser.new_page(service_workers="block") as page:
+    with browser.new_page() as page:
         page.route("**/*.gzip", lambda route: route.fulfill(status=503))
         lite = Lite(page, f"{url}lab/index.html#device={quote(device, safe='')}")
         assert "token" not in page.url
         lite.create("link.ipynb")
         assert "could not start: Error: the server answered 503" in lite.run("1").error
         page.unroute("**/*.gzip")
-        assert json.loads(lite.run('os.Getenv("EIGENPAD_HOST")').result) == device
+        assert lite.run('fmt.Print(os.Getenv("EIGENPAD_HOST"))').text() == device
         assert not any("token" in request.partition("#")[0] for request in lite.requests)

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/plot"
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"golang.org/x/image/font/opentype"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -22,11 +23,18 @@ const (
 	mostKeys   = 12
 )
 
-func lettering(size vg.Length, c color.Color, x text.XAlignment, y text.YAlignment) text.Style {
-	return text.Style{
-		Color: c, XAlign: x, YAlign: y, Handler: plot.DefaultTextHandler,
-		Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
+var sans = font.Font{Typeface: "Liberation", Variant: "Sans"}
+
+var typesetter = func() text.Handler {
+	face, err := opentype.Parse(liberationsansregular.TTF)
+	if err != nil {
+		panic(err)
 	}
+	return text.Plain{Fonts: font.NewCache(font.Collection{{Font: sans, Face: face}})}
+}()
+
+func lettering(size vg.Length, c color.Color, x text.XAlignment, y text.YAlignment) text.Style {
+	return text.Style{Color: c, XAlign: x, YAlign: y, Handler: typesetter, Font: font.From(sans, size)}
 }
 
 var (
@@ -89,21 +97,21 @@ func (f *Figure) draw(canvas vg.Canvas, fr frame) {
 	p := f.axes(fr, area)
 	if f.Equal {
 		if f.Raster == nil && (f.X.Lo >= f.X.Hi || f.Y.Lo >= f.Y.Hi) {
-			size := p.DataCanvas(area).Size()
+			size := p.inside(area).Size()
 			ratio := float64(size.X / size.Y)
 			fr.x.widen(max(0, fr.y.half()*ratio-fr.x.half()))
 			fr.y.widen(max(0, fr.x.half()/ratio-fr.y.half()))
 			p = f.axes(fr, area)
 		}
 		for range 3 { // the padding for labels changes a little with the size
-			size, ratio := p.DataCanvas(area).Size(), vg.Length(fr.x.half()/fr.y.half())
+			size, ratio := p.inside(area).Size(), vg.Length(fr.x.half()/fr.y.half())
 			area = draw.Crop(area, 0, min(0, size.Y*ratio-size.X), max(0, size.Y-size.X/ratio), 0)
 		}
 	}
 	data := area
 	if !f.Bare {
-		p.Draw(area)
-		data = p.DataCanvas(area)
+		data = p.inside(area)
+		p.draw(area, data)
 	}
 	pen := pen{Canvas: data, x: fr.x, y: fr.y}
 	if f.Raster != nil {
@@ -139,22 +147,4 @@ func (f *Figure) headings(page draw.Canvas, left vg.Length) {
 	for _, note := range f.notes() {
 		write(note, lettering(12, grey, text.XLeft, text.YCenter))
 	}
-}
-
-func (f *Figure) axes(fr frame, area draw.Canvas) *plot.Plot {
-	p := plot.New()
-	p.BackgroundColor = nil
-	set := func(a *plot.Axis, s scale, length, spacing vg.Length) {
-		a.Min, a.Max, a.Padding = 0, 1, 0
-		a.Color, a.Width, a.Tick.Color, a.Tick.Width, a.Tick.Length = grey, 1, grey, 1, 4
-		a.Label.TextStyle.Font, a.Label.TextStyle.Color, a.Label.Padding = keyText.Font, ink, 4
-		a.Tick.Label.Font, a.Tick.Label.Color = tickText.Font, ink
-		a.Label.Text, a.Tick.Marker = fit(s.Label, keyText, length-40), s.ticks(int(length/spacing))
-		if f.Bare {
-			a.Label.Text, a.Tick.Marker, a.Width = "", plot.ConstantTicks{}, 0
-		}
-	}
-	set(&p.X, fr.x, area.Size().X, 52)
-	set(&p.Y, fr.y, area.Size().Y, 42)
-	return p
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -102,13 +101,13 @@ func (p pen) clipped(style draw.LineStyle, lines ...[]vg.Point) {
 	p.stroke(style, lines...)
 }
 
-func (p pen) grid(axes *plot.Plot) {
+func (p pen) grid(a axes) {
 	var lines [][]vg.Point
-	for _, t := range axes.X.Tick.Marker.Ticks(0, 1) {
-		lines = append(lines, []vg.Point{{X: p.X(t.Value), Y: p.Min.Y}, {X: p.X(t.Value), Y: p.Max.Y}})
+	for _, t := range a.x {
+		lines = append(lines, []vg.Point{{X: p.X(t.at), Y: p.Min.Y}, {X: p.X(t.at), Y: p.Max.Y}})
 	}
-	for _, t := range axes.Y.Tick.Marker.Ticks(0, 1) {
-		lines = append(lines, []vg.Point{{X: p.Min.X, Y: p.Y(t.Value)}, {X: p.Max.X, Y: p.Y(t.Value)}})
+	for _, t := range a.y {
+		lines = append(lines, []vg.Point{{X: p.Min.X, Y: p.Y(t.at)}, {X: p.Max.X, Y: p.Y(t.at)}})
 	}
 	p.stroke(draw.LineStyle{Color: pale, Width: 0.6}, lines...)
 }

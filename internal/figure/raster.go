@@ -151,6 +151,6 @@ func (r *Raster) bar(page draw.Canvas, top vg.Point, bottom vg.Length) {
 	}
 	page.DrawImage(vg.Rectangle{Min: vg.Point{X: top.X, Y: bottom}, Max: vg.Point{X: top.X + width, Y: top.Y}}, img)
 	for _, t := range (scale{lo: r.Lo, hi: r.Hi}).ticks(int((top.Y - bottom) / 36)) {
-		page.FillText(tickText, vg.Point{X: top.X + width + 4, Y: bottom + (top.Y-bottom)*vg.Length(t.Value)}, t.Label)
+		page.FillText(tickText, vg.Point{X: top.X + width + 4, Y: bottom + (top.Y-bottom)*vg.Length(t.at)}, t.label)
 	}
 }

@@ -2,10 +2,9 @@ package figure
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
-
-	"gonum.org/v1/plot"
 
 	"github.com/eigenpad/eigenpad/internal/typeset"
 )
@@ -104,20 +103,25 @@ func scales(figures ...*Figure) (x, y scale) {
 }
 
 // ticks returns at most about n round values.
-func (s scale) ticks(n int) plot.ConstantTicks {
+func (s scale) ticks(n int) []tick {
+	const slack = 1e-9 // for rounding at the ends
+	return slices.DeleteFunc(s.candidates(n), func(t tick) bool { return !(t.at >= -slack && t.at <= 1+slack) })
+}
+
+func (s scale) candidates(n int) []tick {
 	if s.Hidden {
 		return nil
 	}
-	var ticks plot.ConstantTicks
+	var ticks []tick
 	if s.Names != nil {
 		for i, name := range s.Names {
-			ticks = append(ticks, plot.Tick{Value: s.unit(float64(i)), Label: name})
+			ticks = append(ticks, tick{s.unit(float64(i)), name})
 		}
 		return ticks
 	}
 	if s.Log && s.hi-s.lo >= 1.5 {
 		for _, e := range multiples(s.lo, s.hi, max(1, roundStep(s.half(), n))) {
-			ticks = append(ticks, plot.Tick{Value: s.place(e), Label: "10" + typeset.Superscript(int(e))})
+			ticks = append(ticks, tick{s.place(e), "10" + typeset.Superscript(int(e))})
 		}
 		return ticks
 	}
@@ -134,7 +138,7 @@ func (s scale) ticks(n int) plot.ConstantTicks {
 		step = roundStep(hi/2-lo/2, 3)
 	}
 	for _, v := range multiples(lo, hi, step) {
-		ticks = append(ticks, plot.Tick{Value: s.unit(v), Label: tickLabel(v, step, size)})
+		ticks = append(ticks, tick{s.unit(v), tickLabel(v, step, size)})
 	}
 	return ticks
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,9 +36,9 @@ var offered = strings.Fields(`
 	gonum.org/v1/plot/vg gonum.org/v1/plot/vg/draw gonum.org/v1/plot/vg/vgimg gonum.org/v1/plot/vg/vgsvg
 `)
 
-// nativeOnly are the offered packages that are not built for a browser, where
-// they would be of little use and every byte is downloaded.
-var nativeOnly = strings.Fields(`encoding/gob html/template net/http os/exec`)
+// nativeOnly matches the offered packages that are not built for a browser,
+// where every byte is downloaded.
+var nativeOnly = regexp.MustCompile(`^(encoding/gob|html/template|net/http|os/exec|gonum\.org/v1/plot.*)$`)
 
 // ours are patterns for this module's packages; internal ones are left out.
 var ours = []string{module + "linalg/...", module + "cuda/...", module + "display/..."}
@@ -87,7 +88,7 @@ func generate() (map[string][]byte, error) {
 	var common, native tableFile
 	for _, p := range loaded {
 		file := &common
-		if slices.Contains(nativeOnly, p.PkgPath) {
+		if nativeOnly.MatchString(p.PkgPath) {
 			file = &native
 		}
 		file.add(p.PkgPath, w.offer(p.Types, identifier(p.PkgPath)))
