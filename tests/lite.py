@@ -16,6 +16,10 @@ BEGIN = f"""([code, options]) => {{
     future.onIOPub = ({{header: {{msg_type}}, content}}) => outputs.push({{msg_type, content}});
     return {{outputs, done: future.done.then(reply => [reply.content, outputs])}};
 }}"""
+RUN_ALL = """() => {
+    window.ran = false;
+    window.jupyterapp.commands.execute("notebook:run-all-cells").finally(() => window.ran = true);
+}"""
 FINISH = "(cell, limit) => Promise.race([cell.done, new Promise((_, fail) => setTimeout(fail, limit, 'no reply'))])"
 
 
@@ -57,7 +61,9 @@ class Lite:
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
     def contents(self, method, *args):
-        return self.page.evaluate("([m, args]) => window.jupyterapp.serviceManager.contents[m](...args)", [method, args])
+        return self.page.evaluate(
+            "([m, args]) => window.jupyterapp.serviceManager.contents[m](...args)", [method, args]
+        )
 
     def upload(self, path, data):
         self.contents("save", path, {"type": "file", "format": "base64", "content": base64.b64encode(data).decode()})
@@ -106,6 +112,6 @@ class Lite:
 
     def run_all(self):
         """Runs the notebook as its menu does, and returns it with the outputs."""
-        self.page.evaluate('() => { window.ran = false; window.jupyterapp.commands.execute("notebook:run-all-cells").finally(() => window.ran = true) }')
+        self.page.evaluate(RUN_ALL)
         self.page.wait_for_function("window.ran", timeout=3 * TIMEOUT * 1000)
         return self.page.evaluate("window.jupyterapp.shell.currentWidget.context.model.toJSON()")
