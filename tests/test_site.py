@@ -7,7 +7,7 @@ from urllib.parse import quote
 import nbformat
 import numpy as np
 import pytest
-from browser import expect
+from browser import command, expect
 from harness import wait_until
 from lite import KERNEL, Lite, serve
 from test_notebooks import COURSE, NOTEBOOKS
@@ -42,6 +42,7 @@ def test_the_download_is_at_most_10_mb(site):
 @pytest.mark.parametrize("name", NOTEBOOKS, ids=str)
 def test_course(lite, name):
     lite.open(str(name))
+    command(lite.page, "notebook:clear-all-cell-outputs")
     ran = [c for c in lite.run_all()["cells"] if c["cell_type"] == "code"]
     stored = [c for c in nbformat.read(COURSE / name, as_version=4).cells if c.cell_type == "code"]
     assert [o["traceback"] for c in ran for o in c["outputs"] if o["output_type"] == "error"] == []
