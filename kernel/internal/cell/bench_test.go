@@ -42,6 +42,8 @@ var workloads = []struct{ name, code string }{
 	{"map", `func work() int { m := map[int]int{}; for i := 0; i < 300000; i++ { m[i%1000] += i }; return m[7] }`},
 	{"recursive calls", `func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }
 	func work() int { return fib(24) }`},
+	{"function calls", `func mix(a, b float64) float64 { return 0.5*a + b }
+	func work() int { s := 0.0; for i := 0; i < 100000; i++ { s = mix(s, 3) }; return int(s) }`},
 	{"closure calls", `func work() int { s := 0; add := func(v int) int { return s + v }; for i := 0; i < 100000; i++ { s = add(i) }; return s }`},
 	{"method calls", `type counter struct{ n int }
 	func (c *counter) add(v int) { c.n += v }

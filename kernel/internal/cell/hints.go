@@ -22,7 +22,7 @@ var hints = []struct{ pattern, text string }{
 	{`cannot (slice|range over) .*` + array, "arrays have methods for their parts: Row, Col, Slice and At"},
 	{`cannot (use|convert) .*` + array + `.*(as|to type) (float64|int|complex128)`, "Float(), Int() and Complex() take the value of an array with one element"},
 	{`(ILLEGAL|illegal character).*\n.*@`, "the matrix product is A.MatMul(B)"},
-	{`\n.*\*\*.*`, "Go has no ** operator: use math.Pow(x, y), or linalg.MatrixPower for a matrix"},
+	{`cannot indirect.*\n.*\*\*`, "Go has no ** operator: use math.Pow(x, y), or linalg.MatrixPower for a matrix"},
 	{`operator \^ not defined on`, "^ is exclusive or in Go: use math.Pow(x, y), or linalg.MatrixPower for a matrix"},
 	{`operator % not defined on .*float`, "math.Mod(x, y) is the remainder of floating-point numbers"},
 	{`mismatched types (int and float64|float64 and int)|variable of type int\) as float64`, "Go does not mix number types: convert with float64(n)"},

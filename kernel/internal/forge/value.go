@@ -61,7 +61,7 @@ var bodyAt = sync.OnceValue(func() int {
 })
 
 // BodyOf returns the Body of a function made by reflect.MakeFunc. Calling it
-// saves two conversions of the arguments, and accepts fewer than the type has.
+// saves two conversions of the arguments.
 func BodyOf(made reflect.Value) Body {
 	return *(*Body)(unsafe.Add(WordsOf(made.Interface()).Data, uintptr(bodyAt())*wordSize))
 }

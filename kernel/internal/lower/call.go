@@ -54,10 +54,7 @@ func (e *emitter) results(v ssa.Value, xs []*expr) {
 
 func (e *emitter) invoke(fn *expr, args []*expr) []*expr {
 	e.flush()
-	var results []*expr
-	for shape := range fn.shape.Outs() {
-		results = append(results, e.variable(shape))
-	}
+	results := e.variables(fn.shape)
 	if len(results) > 0 {
 		e.body.WriteString(join(results) + " = ")
 	}
@@ -71,9 +68,7 @@ func (e *emitter) call(v *ssa.Call) {
 	}
 	if callee, ok := v.Call.Value.(*ssa.Function); ok {
 		if _, native := e.compiled(callee); !native {
-			slot, site := e.function(callee), e.newSite(rt.Site{Pos: v.Pos()})
-			fn := e.constant(nil, slot.Signature, func() reflect.Value { return slot.From(site) })
-			e.results(v, e.invoke(fn, e.operands(v.Call.Args)))
+			e.callSlot(v, e.function(callee))
 			return
 		}
 	}
@@ -87,6 +82,25 @@ func (e *emitter) call(v *ssa.Call) {
 	default:
 		e.poll()
 	}
+}
+
+func (e *emitter) callSlot(v *ssa.Call, slot *rt.Function) {
+	var arguments []*rt.Probe
+	for _, x := range e.operands(v.Call.Args) {
+		arguments = append(arguments, x.probe)
+	}
+	results := e.variables(slot.Signature)
+	site, numbers := e.newSite(rt.Site{Pos: v.Pos()}), numbersOf(results)
+	e.perform(nil, token.NoPos, func() any { return slot.From(site, arguments, numbers) })
+	e.results(v, results)
+}
+
+// variables declares one for each result of a function type.
+func (e *emitter) variables(signature reflect.Type) (results []*expr) {
+	for shape := range signature.Outs() {
+		results = append(results, e.variable(shape))
+	}
+	return results
 }
 
 // callee returns a function of func shape and its arguments, receiver first.

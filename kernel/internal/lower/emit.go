@@ -34,18 +34,9 @@ type emitter struct {
 	statements map[token.Pos]ast.Node
 
 	rank     map[*ssa.BasicBlock]int
-	loops    bool
+	returned []*expr
 	rounds   *expr // counts to roundsPerYield
-	idle     *expr // a variable that nothing reads
-	watched  []string
-	watchers map[*rt.Probe]string
 }
-
-// siteMark stands for the site variable until its form is known.
-const siteMark = "\x00"
-
-// maxParameters is below reflect's limit on a function type.
-const maxParameters = 100
 
 func (l *lowerer) emit(fn *ssa.Function) *rt.Code {
 	e := &emitter{
@@ -56,7 +47,7 @@ func (l *lowerer) emit(fn *ssa.Function) *rt.Code {
 		},
 		typeNames: map[reflect.Type]string{}, constants: map[any]*expr{},
 		exprs: map[ssa.Value]*expr{}, tuples: map[ssa.Value][]*expr{}, skipped: map[ssa.Instruction]bool{},
-		rank: map[*ssa.BasicBlock]int{}, watchers: map[*rt.Probe]string{}, statements: statementsOf(fn),
+		rank: map[*ssa.BasicBlock]int{}, statements: statementsOf(fn),
 	}
 	for _, p := range fn.Params {
 		e.variableFor(p)
@@ -64,7 +55,7 @@ func (l *lowerer) emit(fn *ssa.Function) *rt.Code {
 	for _, v := range fn.FreeVars {
 		e.variableFor(v)
 	}
-	arguments := len(e.locals)
+	e.declareResults()
 	blocks := e.order()
 	for i, b := range blocks {
 		var next *ssa.BasicBlock
@@ -73,8 +64,8 @@ func (l *lowerer) emit(fn *ssa.Function) *rt.Code {
 		}
 		e.block(b, next)
 	}
-	e.watchResults()
-	e.code.Source = e.source(arguments)
+	e.nameResults()
+	e.code.Source = e.source()
 	return e.code
 }
 
@@ -167,16 +158,13 @@ func hasPhis(b *ssa.BasicBlock) bool {
 }
 
 func (e *emitter) ret(r *ssa.Return) {
-	results := e.operands(r.Results)
-	e.flush()
-	if len(results) == 0 {
-		// A bare return that two blocks reach overflows yaegi's stack.
-		if e.idle == nil {
-			e.idle = e.variable(intShape)
-		}
-		e.printf("%s = 0", e.idle.text)
+	for i, result := range r.Results {
+		e.assign(e.returned[i], e.take(result))
 	}
-	e.printf("return %s", join(results))
+	if e.flush(); len(r.Results) == 0 {
+		e.printf("site = 0") // a bare return that two blocks reach overflows yaegi's stack
+	}
+	e.printf("return")
 }
 
 // edge gives the target's phis their values, all at once, and goes there.
@@ -219,7 +207,6 @@ const roundsPerYield = 256
 
 // loop lets an interrupt in before the next round.
 func (e *emitter) loop() {
-	e.loops = true
 	if !rt.Cooperative {
 		e.poll()
 		return
@@ -233,65 +220,53 @@ func (e *emitter) loop() {
 // poll stops an interrupted thread. The flag is behind a pointer because yaegi
 // reads a compiled variable only once.
 func (e *emitter) poll() {
-	e.code.TakesStop = true
 	e.printf("if *stop { %s() }", e.helper("halt", rt.Halt).text)
 }
 
-// watchResults lets the runtime read the results after deferred calls have run.
-func (e *emitter) watchResults() {
-	if e.fn.Recover == nil {
-		return
-	}
-	instrs := e.fn.Recover.Instrs
-	for _, result := range instrs[len(instrs)-1].(*ssa.Return).Results {
-		e.code.Results = append(e.code.Results, e.watchVariable(e.exprs[result.(*ssa.UnOp).X].text))
-	}
-}
-
-func (e *emitter) watchVariable(name string) int {
-	if !slices.Contains(e.watched, name) {
-		e.watched = append(e.watched, name)
-	}
-	return slices.Index(e.watched, name)
-}
-
-func (e *emitter) source(arguments int) string {
-	body, extra := e.body.String(), []string(nil)
-	ownSite := e.loops || len(e.watched) > 0
-	switch {
-	case ownSite:
-		// A variable is cheaper to set than a pointer, but dearer to announce.
-		watch := e.helper("watch", rt.Watch).text + "(&" + strings.Join(append([]string{"site"}, e.watched...), ", &") + ")\n"
-		body = watch + strings.ReplaceAll(body, siteMark, "site")
-		e.locals = append(e.locals, "site int")
-	case strings.Contains(body, siteMark):
-		body = strings.ReplaceAll(body, siteMark, "*site")
-		e.code.TakesSite, extra = true, append(extra, "site *int")
-	}
-	if e.code.TakesStop {
-		extra = append(extra, "stop *bool")
-	}
-	var results []string
+// declareResults makes the variables that return statements set.
+func (e *emitter) declareResults() {
 	for _, shape := range e.shapes(e.fn.Signature.Results()) {
-		results = append(results, e.typeName(shape))
+		e.returned = append(e.returned, e.variable(shape))
 	}
-	// Yaegi allocates a declared variable twice and a parameter once, so locals
-	// are parameters that no caller passes.
-	locals := slices.Insert(e.locals, arguments, extra...)
-	split := min(len(locals), max(maxParameters, arguments+len(extra)))
+}
+
+// nameResults tells the runtime where the results are. Deferred calls run after
+// the body and may change them, so it then needs their addresses.
+func (e *emitter) nameResults() {
+	results := e.returned
+	if e.code.Defers = e.fn.Recover != nil; e.code.Defers {
+		results = nil
+		for _, load := range e.fn.Recover.Instrs[len(e.fn.Recover.Instrs)-1].(*ssa.Return).Results {
+			results = append(results, e.exprs[load.(*ssa.UnOp).X])
+		}
+	}
+	e.code.Results = numbersOf(results)
+}
+
+func numbersOf(variables []*expr) []int {
+	numbers := make([]int, len(variables))
+	for i, v := range variables {
+		numbers[i] = v.probe.N
+	}
+	return numbers
+}
+
+func (e *emitter) source() string {
+	register := e.typeName(reflect.TypeFor[rt.Register]())
 	var s strings.Builder
-	s.WriteString("package main\n")
-	if len(e.code.Types) > 0 {
-		s.WriteString("import \"h\"\n")
-	}
+	s.WriteString("package main\nimport \"h\"\n")
 	for _, g := range e.globals {
 		fmt.Fprintf(&s, "var %s\n", g)
 	}
-	fmt.Fprintf(&s, "func F(%s) (%s) {\n", strings.Join(locals[:split], ", "), strings.Join(results, ", "))
-	for _, v := range locals[split:] {
+	fmt.Fprintf(&s, "func F(register %s) func() {\nvar site int\nvar stop *bool\n", register)
+	for _, v := range e.locals {
 		fmt.Fprintf(&s, "var %s\n", v)
 	}
-	return s.String() + body + "}\n"
+	s.WriteString("register(&site, &stop")
+	for i := range e.locals {
+		fmt.Fprintf(&s, ", &v%d", i)
+	}
+	return s.String() + ")\nreturn func() {\n" + e.body.String() + "}\n}\n"
 }
 
 func (e *emitter) typeName(shape reflect.Type) string {
@@ -321,24 +296,10 @@ func (e *emitter) before(pos token.Pos) {
 }
 
 func (e *emitter) setSite(s rt.Site) {
-	for _, probe := range s.Indexes {
-		e.watch(probe)
-	}
-	e.printf("%s = %d", siteMark, e.newSite(s))
+	e.printf("site = %d", e.newSite(s))
 }
 
 func (e *emitter) newSite(s rt.Site) int {
 	e.code.Sites = append(e.code.Sites, s)
 	return len(e.code.Sites) - 1
-}
-
-func (e *emitter) watch(p *rt.Probe) {
-	if p == nil {
-		return
-	}
-	if p.Op == rt.ProbeWatched {
-		p.N = e.watchVariable(e.watchers[p])
-	}
-	e.watch(p.Base)
-	e.watch(p.Index)
 }

@@ -73,9 +73,8 @@ func join(xs []*expr) string {
 
 func (e *emitter) variable(shape reflect.Type) *expr {
 	name := fmt.Sprint("v", len(e.locals))
+	x := &expr{text: name, shape: shape, named: true, reads: []string{name}, probe: &rt.Probe{Op: rt.ProbeVariable, N: len(e.locals)}}
 	e.locals = append(e.locals, name+" "+e.typeName(shape))
-	x := &expr{text: name, shape: shape, named: true, reads: []string{name}, probe: &rt.Probe{Op: rt.ProbeWatched}}
-	e.watchers[x.probe] = name
 	return x
 }
 

@@ -39,7 +39,7 @@ type Site struct {
 type Probe struct {
 	Op          ProbeOp
 	Base, Index *Probe
-	N           int                  // which watched variable or field
+	N           int                  // which variable or field
 	Value       func() reflect.Value // of a constant
 	Pos         token.Pos
 }
@@ -49,7 +49,7 @@ type ProbeOp int
 
 // The kinds of Probe.
 const (
-	ProbeWatched ProbeOp = iota
+	ProbeVariable ProbeOp = iota
 	ProbeConstant
 	ProbeDeref
 	ProbeField
@@ -58,8 +58,8 @@ const (
 
 func (p *Probe) eval(f *frame) reflect.Value {
 	switch p.Op {
-	case ProbeWatched:
-		return reflect.ValueOf(f.watched[p.N]).Elem()
+	case ProbeVariable:
+		return f.variables[p.N]
 	case ProbeConstant:
 		return p.Value()
 	}

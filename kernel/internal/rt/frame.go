@@ -20,13 +20,10 @@ type frame struct {
 	parent, child *frame
 	depth         int
 
-	code    *Code
-	site    *int // the index in code.Sites: at, or a watched variable
-	at      int
-	atValue reflect.Value // &at
-	args    []reflect.Value
-	watched []any
-	defers  []func()
+	code *Code
+	*activation
+	list   values // operands of the call that it is making
+	defers []func()
 
 	arriving  *panicking // left a callee, and may be about to arrive here
 	handling  *panicking // is what deferred calls may recover
@@ -39,11 +36,7 @@ type panicking struct {
 	trace []Location
 }
 
-func (c *Code) call(t *thread, in, bound []reflect.Value) (out []reflect.Value) {
-	if t == nil {
-		adopt(func() { out = c.call(current(), in, bound) })
-		return out
-	}
+func (c *Code) call(t *thread, in, bound, out values) {
 	if c.once.Do(c.compile); c.err != nil {
 		t.abort(&Failure{Name: "internal error", Message: "Eigenpad could not run this code: " + c.err.Error()})
 	}
@@ -53,25 +46,29 @@ func (c *Code) call(t *thread, in, bound []reflect.Value) (out []reflect.Value) 
 	t.poll()
 	f := t.push(c)
 	defer t.pop(f)
-
-	f.args = append(append(f.args, in...), bound...)
-	if c.TakesSite {
-		f.args = append(f.args, f.atValue)
+	for i, v := range in {
+		f.variables[i].Set(v)
 	}
-	if c.TakesStop {
-		f.args = append(f.args, t.stopValue)
+	for i, v := range bound {
+		f.variables[len(in)+i].Set(v)
 	}
-	p := f.protect(func() { out = c.body(f.args) })
-	if p == nil && len(f.defers) == 0 {
-		return out
+	p := f.protect(func() { f.body(nil) })
+	if p != nil || len(f.defers) > 0 {
+		p = t.unwind(f, p)
 	}
-	if p = t.unwind(f, p); p != nil {
+	if p != nil {
 		// Panicking anew from here, with the callee's frames gone, keeps a deep
 		// unwinding linear.
 		f.parent.arriving = p
 		panic(p.value)
 	}
-	return each(c.Results, func(i int) reflect.Value { return reflect.ValueOf(f.watched[i]).Elem().Elem() })
+	for i, n := range c.Results {
+		result := f.variables[n]
+		if c.Defers {
+			result = result.Elem()
+		}
+		out[i].Set(result)
+	}
 }
 
 func (t *thread) push(c *Code) *frame {
@@ -81,10 +78,10 @@ func (t *thread) push(c *Code) *frame {
 			t.abort(&Failure{Name: "stack overflow", Message: fmt.Sprintf("calls are nested more than %d deep; does the recursion ever end?", maxDepth)})
 		}
 		f = &frame{parent: t.top, depth: t.top.depth + 1}
-		f.atValue = reflect.ValueOf(&f.at)
 		t.top.child = f
 	}
-	f.code, f.at, f.site, f.deferring = c, 0, &f.at, false
+	f.code, f.activation, f.deferring = c, c.activate(), false
+	*f.site, *f.stop = 0, &t.stop
 	t.top = f
 	return f
 }
@@ -97,8 +94,9 @@ func (t *thread) pop(f *frame) {
 		}
 		return
 	}
-	clear(f.args)
-	f.args, f.watched, f.arriving, f.handling = f.args[:0], nil, nil, nil
+	f.code.release(f.activation)
+	clear(f.list)
+	f.activation, f.arriving, f.handling = nil, nil, nil
 	t.top = f.parent
 }
 
@@ -134,13 +132,6 @@ func (t *thread) unwind(f *frame, p *panicking) *panicking {
 		}
 	}
 	return f.handling
-}
-
-// Watch shows the runtime the caller's site variable and others, so that it can
-// explain a fault without a check before each access.
-func Watch(site *int, variables ...any) {
-	f := current().top
-	f.site, f.watched = site, variables
 }
 
 // Recover is the built-in function.

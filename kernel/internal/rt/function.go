@@ -4,69 +4,13 @@ package rt
 
 import (
 	"fmt"
-	"go/token"
-	"io"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/traefik/yaegi/interp"
-
 	"github.com/eigenpad/eigenpad/kernel/internal/forge"
 )
-
-// Code is one lowered function. It is given to a yaegi interpreter of its own
-// when it is first called.
-type Code struct {
-	// Name is shown in traces. Wrappers and library code have none.
-	Name string
-	Pos  token.Pos
-	// Wrapper marks code that recover must see through.
-	Wrapper bool
-
-	// Source declares the function F and package variables, which are set from
-	// Values. It finds Types in the package h.
-	Source string
-	Types  map[string]reflect.Type
-	Values map[string]func() reflect.Value
-
-	// After its arguments and bindings, F takes a *int for its current site if
-	// TakesSite, and a *bool that tells it to stop if TakesStop.
-	TakesSite, TakesStop bool
-	Sites                []Site
-	// Results are the watched variables that point to the results of a function
-	// that defers.
-	Results []int
-
-	once sync.Once
-	body forge.Body
-	err  error
-}
-
-func (c *Code) compile() {
-	defer func() {
-		if r := recover(); r != nil {
-			c.err = fmt.Errorf("%v", r)
-		}
-	}()
-	in := interp.New(interp.Options{Stdout: io.Discard, Stderr: io.Discard})
-	host := map[string]reflect.Value{}
-	for name, t := range c.Types {
-		host[name] = reflect.Zero(reflect.PointerTo(t))
-	}
-	if c.err = in.Use(interp.Exports{"h/h": host}); c.err != nil {
-		return
-	}
-	if _, c.err = in.Eval(c.Source); c.err != nil {
-		return
-	}
-	globals := in.Globals()
-	for name, value := range c.Values {
-		globals[name].Set(value())
-	}
-	c.body = forge.BodyOf(in.Symbols("main")["main"]["F"])
-	c.Source, c.Types, c.Values = "", nil, nil
-}
 
 // Function is the slot of a named function or method. Callers go through it, so
 // they reach the latest definition.
@@ -93,23 +37,53 @@ func (f *Function) Indirect(signature reflect.Type) *Function {
 
 // Value returns a func value of type f.Signature.
 func (f *Function) Value() reflect.Value {
-	f.once.Do(func() {
-		f.value = reflect.MakeFunc(f.Signature, func(in []reflect.Value) []reflect.Value { return f.call(current(), in) })
-	})
+	f.once.Do(func() { f.value = funcValue(f.Signature, f.call) })
 	return f.value
 }
 
-// From is Value for one call in lowered code. It notes the caller's site, which
-// would cost the caller far more.
-func (f *Function) From(site int) reflect.Value {
-	return reflect.MakeFunc(f.Signature, func(in []reflect.Value) []reflect.Value {
-		t := current()
-		*t.top.site = site
-		return f.call(t, in)
+// funcValue makes lowered code callable by anyone, on any goroutine.
+func funcValue(signature reflect.Type, call func(t *thread, in, out values)) reflect.Value {
+	results := slices.Collect(signature.Outs())
+	return reflect.MakeFunc(signature, func(in values) values {
+		out := each(results, func(t reflect.Type) reflect.Value { return reflect.New(t).Elem() })
+		if t := current(); t != nil {
+			call(t, in, out)
+		} else {
+			adopt(func() { call(current(), in, out) })
+		}
+		return out
 	})
 }
 
-func (f *Function) call(t *thread, in []reflect.Value) []reflect.Value {
+// From returns the operation for one call of f in lowered code. It moves the
+// arguments and results between the two activations, at a fraction of what yaegi
+// and reflect would take to pass them.
+func (f *Function) From(site int, arguments []*Probe, results []int) func() {
+	constants := each(arguments, func(p *Probe) (v reflect.Value) {
+		if p.Op == ProbeConstant {
+			v = p.Value()
+		}
+		return v
+	})
+	return func() {
+		t := current()
+		caller := t.top
+		*caller.site = site
+		list := append(caller.list[:0], constants...)
+		for i, p := range arguments {
+			if p.Op == ProbeVariable {
+				list[i] = caller.variables[p.N]
+			}
+		}
+		for _, n := range results {
+			list = append(list, caller.variables[n])
+		}
+		caller.list = list
+		f.call(t, list[:len(arguments)], list[len(arguments):])
+	}
+}
+
+func (f *Function) call(t *thread, in, out values) {
 	if f.direct != nil {
 		if in[0].IsNil() {
 			panic(errNilPointer)
@@ -120,7 +94,7 @@ func (f *Function) call(t *thread, in []reflect.Value) []reflect.Value {
 	if code == nil {
 		panic(runtimeError(f.Name + " belongs to an earlier definition of its type"))
 	}
-	return code.call(t, in, nil)
+	code.call(t, in, nil, out)
 }
 
 func (f *Function) entry() forge.Entry {
@@ -138,8 +112,8 @@ func (f *Function) entry() forge.Entry {
 // given shapes, and returns a func value of type signature.
 func Closure(c *Code, signature reflect.Type, bindings []reflect.Type) any {
 	return makeOp(bindings, []reflect.Type{signature}, func(in []reflect.Value) []reflect.Value {
-		bound := append([]reflect.Value(nil), in...)
-		return []reflect.Value{reflect.MakeFunc(signature, func(in []reflect.Value) []reflect.Value { return c.call(current(), in, bound) })}
+		bound := slices.Clone(in)
+		return values{funcValue(signature, func(t *thread, in, out values) { c.call(t, in, bound, out) })}
 	})
 }
 

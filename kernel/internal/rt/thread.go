@@ -3,7 +3,6 @@ package rt
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -19,11 +18,10 @@ type thread struct {
 
 	// stop is polled by lowered code, which has no atomic loads; a poll that
 	// misses it is followed by another.
-	stop      bool
-	stopValue reflect.Value
-	wake      chan struct{}           // ends a blocking operation
-	cause     atomic.Pointer[Failure] // why to stop
-	doomed    atomic.Bool             // stop even deferred calls
+	stop   bool
+	wake   chan struct{}           // ends a blocking operation
+	cause  atomic.Pointer[Failure] // why to stop
+	doomed atomic.Bool             // stop even deferred calls
 
 	inPanic bool
 	failure *Failure
@@ -42,9 +40,7 @@ var (
 )
 
 func newThread() *thread {
-	t := &thread{top: &frame{}, wake: make(chan struct{}, 1)}
-	t.stopValue = reflect.ValueOf(&t.stop)
-	return t
+	return &thread{top: &frame{}, wake: make(chan struct{}, 1)}
 }
 
 func current() *thread {

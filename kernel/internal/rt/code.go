@@ -1,0 +1,104 @@
+package rt
+
+import (
+	"fmt"
+	"go/token"
+	"io"
+	"reflect"
+	"sync"
+
+	"github.com/traefik/yaegi/interp"
+
+	"github.com/eigenpad/eigenpad/kernel/internal/forge"
+)
+
+// Code is one lowered function. It is given to a yaegi interpreter of its own
+// when it is first called.
+type Code struct {
+	// Name is shown in traces. Wrappers and library code have none.
+	Name string
+	Pos  token.Pos
+	// Wrapper marks code that recover must see through.
+	Wrapper bool
+
+	// Source declares package variables, which are set from Values, and finds
+	// Types in the package h. Its function F makes an activation: it calls its
+	// argument with the addresses of the site, of the pointer to the stop flag
+	// and of the variables, and returns the body as a func().
+	Source string
+	Types  map[string]reflect.Type
+	Values map[string]func() reflect.Value
+	Sites  []Site
+
+	// The first variables take the arguments, then the bindings. Results lists
+	// those that hold the results or, in a function that Defers, point to them.
+	Results []int
+	Defers  bool
+
+	once sync.Once
+	make forge.Body
+	err  error
+	idle sync.Pool // of *activation
+}
+
+// activation is a function's variables, and its body bound to them. Yaegi would
+// allocate each variable at each call, so activations are used again.
+type activation struct {
+	body      forge.Body
+	site      *int
+	stop      **bool
+	variables values
+	pointers  values // the variables that could keep memory alive
+}
+
+// Register is the type of the argument of a Code's F.
+type Register = func(site *int, stop **bool, variables ...any)
+
+func (c *Code) compile() {
+	defer func() {
+		if r := recover(); r != nil {
+			c.err = fmt.Errorf("%v", r)
+		}
+	}()
+	in := interp.New(interp.Options{Stdout: io.Discard, Stderr: io.Discard})
+	host := map[string]reflect.Value{}
+	for name, t := range c.Types {
+		host[name] = reflect.Zero(reflect.PointerTo(t))
+	}
+	if c.err = in.Use(interp.Exports{"h/h": host}); c.err != nil {
+		return
+	}
+	if _, c.err = in.Eval(c.Source); c.err != nil {
+		return
+	}
+	globals := in.Globals()
+	for name, value := range c.Values {
+		globals[name].Set(value())
+	}
+	c.make = forge.BodyOf(in.Symbols("main")["main"]["F"])
+	c.Source, c.Types, c.Values = "", nil, nil
+}
+
+func (c *Code) activate() *activation {
+	if a, ok := c.idle.Get().(*activation); ok {
+		return a
+	}
+	a := new(activation)
+	a.body = forge.BodyOf(c.make(one(func(site *int, stop **bool, addresses ...any) {
+		a.site, a.stop = site, stop
+		a.variables = each(addresses, func(p any) reflect.Value { return reflect.ValueOf(p).Elem() })
+	}))[0])
+	for _, v := range a.variables {
+		if v.Kind() > reflect.Complex128 {
+			a.pointers = append(a.pointers, v)
+		}
+	}
+	return a
+}
+
+func (c *Code) release(a *activation) {
+	for _, v := range a.pointers {
+		v.SetZero()
+	}
+	c.idle.Put(a)
+}
