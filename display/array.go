@@ -67,6 +67,9 @@ func present(a *linalg.Array) Data {
 		if f.Width == 0 {
 			f.Width, f.Height = 480, 250
 		}
+		if a.Size() <= tableColumns(a) { // so that other factors fit beside it
+			f.Width, f.Height = 290, max(150, 0.72*f.Height)
+		}
 		d := figure.Bundle(f.SVG(), text+"\n"+f.String())
 		d.Data[MIMETypeHTML] = fmt.Sprintf("<div>%s</div>%s%s", d.Data[MIMETypeHTML], values(a), typeset.Caption(about))
 		return d
@@ -78,7 +81,7 @@ func present(a *linalg.Array) Data {
 	case a.NDim() > 2:
 		markup = firstSlices(a)
 	case a.NDim() == 1:
-		markup = excerpt(a, 1, mostTypeset).table() + profile(a).HTML()
+		markup = excerpt(a, 1, tableColumns(a)+2).table() + profile(a).HTML()
 	case max(a.Dim(0), a.Dim(1)) > mostTabulated:
 		markup = heatmap(a, 380).HTML()
 	default:

@@ -21,8 +21,8 @@ func TestSmallArraysAreTypeset(t *testing.T) {
 		want string
 	}{
 		{linalg.Parse("1 -0.5; 1/3 2e10"), `1 & -0.5 \\ 0.3333 & 2{\cdot}10^{10}`},
-		{linalg.Vector(1-1e-12, 1.0001, 1e-17), `1.000 & 1.0001 & {\color{gray}{1{\cdot}10^{-17}}}`},
-		{linalg.Parse("1+2i -i 3"), `1+2i & -1i & 3`},
+		{linalg.Vector(1-1e-12, 1.0001, 1e-17), `1.000 & 1.0001 & {\color{gray}{10^{-17}}}`},
+		{linalg.Parse("1+2i -i 3+21i"), `1+2i & -i & 3+21i`},
 		{linalg.Vector(math.NaN(), math.Inf(-1)), `{\color{red}{\mathbf{NaN}}} & {\color{red}{-\infty }}`},
 		{linalg.Vector(0.1).As(linalg.Float32), `{r}0.1\end`},
 		{linalg.From([]int{1<<62 + 1}), `4611686018427387905`},

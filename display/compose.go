@@ -185,7 +185,7 @@ func Table(columns ...any) Data {
 		for _, j := range places(matrix("Table", a).Dim(1), mostColumns) {
 			add(strings.TrimSpace(it.name+" "+indexText(j, "⋯")), a.Dim(0), func() []entry {
 				if j == gap {
-					return slices.Repeat([]entry{{text: "⋯"}}, min(a.Dim(0), mostRows))
+					return slices.Repeat([]entry{{text: "⋯"}}, len(g.rows))
 				}
 				return entries(pick(a.Col(j), 0, g.rows), false)
 			})

@@ -5,6 +5,7 @@ import (
 	"math/cmplx"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/eigenpad/eigenpad/internal/figure"
@@ -69,11 +70,11 @@ func entries(a *linalg.Array, dim bool) []entry {
 // gap stands for the rows or columns that are left out.
 const gap = -1
 
-// places returns the indices to show of n, with a gap in the middle if there are more than most.
+// places returns the indices to show of n, or most of them with a gap in the middle.
 func places(n, most int) []int {
 	var list []int
 	for i := 0; i < n; i++ {
-		if n > most && i == most/2 {
+		if n > most+1 && i == most/2 {
 			list, i = append(list, gap), n-most/2
 		}
 		list = append(list, i)
@@ -159,13 +160,20 @@ func (e entry) latex() string {
 func (g grid) latex() string { return typeset.Matrix(g.each(entry.latex), 0) }
 
 func (e entry) html() string {
-	switch e.colour {
-	case "":
-		return typeset.HTML(e.text)
-	case typeset.Alert:
-		return `<b style="color:` + e.colour + `">` + typeset.HTML(e.text) + "</b>"
+	style := ""
+	if e.colour != "" {
+		style = "color:" + e.colour + ";"
 	}
-	return `<span style="color:` + e.colour + `">` + typeset.HTML(e.text) + "</span>"
+	if e.colour == typeset.Alert {
+		style += "font-weight:bold;"
+	}
+	if strings.LastIndex(e.text, "-") > 0 && !strings.Contains(e.text, " ") { // a line could break within the number
+		style += "white-space:nowrap"
+	}
+	if style == "" {
+		return typeset.HTML(e.text)
+	}
+	return `<span style="` + style + `">` + typeset.HTML(e.text) + "</span>"
 }
 
 func (g grid) table() string {

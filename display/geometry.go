@@ -112,7 +112,7 @@ func Graph(adjacency, positions any) *Figure {
 			fail(op, linalg.ErrShape, "need n×n and n×2 matrices with n at most 1000, not %s and %s", shapeText(a), shapeText(at))
 		}
 		x, y, joined := reals(op, at.Col(0)), reals(op, at.Col(1)), a.NotEqual(0).Or(a.T()).Floats()
-		edges := figure.Mark{Style: figure.Grey, Faint: true, Guide: true}
+		edges := figure.Mark{Style: figure.Grey, Guide: true}
 		for i := range n {
 			for j := range i {
 				if joined[i*n+j] != 0 {
@@ -123,6 +123,7 @@ func Graph(adjacency, positions any) *Figure {
 		if len(edges.X) > 3*20_000 {
 			fail(op, linalg.ErrArgument, "%d edges are past the limit of 20000; Spy can show them", len(edges.X)/3)
 		}
+		edges.Faint = len(edges.X) > 3*120
 		f.Marks = []figure.Mark{edges, {Kind: figure.Dots, X: x, Y: y, Style: figure.Grey}}
 		f.Summary = fmt.Sprintf("graph of %s and %s", tensor.Plural(n, "node"), tensor.Plural(len(edges.X)/3, "edge"))
 	})

@@ -178,7 +178,7 @@ func Modes(w, v *linalg.Array, which ...int) *Figure {
 					break
 				}
 				for i, y := range part {
-					part[i] = float64(row) - 0.42*(y/max(peak, math.SmallestNonzeroFloat64))
+					part[i] = float64(row) - 0.38*(y/max(peak, math.SmallestNonzeroFloat64))
 				}
 				f.Marks, imaginary = append(f.Marks, figure.Mark{Kind: figure.Trace, X: x, Y: part, Style: style}), imaginary || style == 1
 			}

@@ -232,7 +232,7 @@ func planeDensity(x, y []float64) *figure.Raster {
 	for i := range x {
 		r.Values[cell(cy-y[i])*n+cell(x[i]-cx)]++
 	}
-	r.Hi = slices.Max(r.Values)
+	r.Lo, r.Hi, r.Counts = 1, max(2, slices.Max(r.Values)), true
 	return r
 }
 

@@ -17,10 +17,11 @@ import (
 )
 
 const (
-	margin     = 8
-	lineHeight = 18
-	swatch     = 24 // the width of a legend's sample
-	mostKeys   = 12
+	margin        = 8
+	lineHeight    = 18
+	swatch        = 24 // the width of a legend's sample
+	widestHeading = 700
+	mostKeys      = 12
 )
 
 var sans = font.Font{Typeface: "Liberation", Variant: "Sans"}
@@ -38,8 +39,10 @@ func lettering(size vg.Length, c color.Color, x text.XAlignment, y text.YAlignme
 }
 
 var (
-	keyText  = lettering(13, ink, text.XLeft, text.YCenter)
-	tickText = lettering(12, ink, text.XLeft, text.YCenter)
+	titleText = lettering(15, ink, text.XLeft, text.YCenter)
+	noteText  = lettering(12, grey, text.XLeft, text.YCenter)
+	keyText   = lettering(13, ink, text.XLeft, text.YCenter)
+	tickText  = lettering(12, ink, text.XLeft, text.YCenter)
 )
 
 // fit returns s on one line, cut to a width.
@@ -75,6 +78,13 @@ func frameOf(figures ...*Figure) frame {
 		if f.Raster != nil && f.Raster.Key {
 			fr.aside = max(fr.aside, 84)
 		}
+	}
+	for _, f := range figures {
+		needed := titleText.Width(fit(f.Title, titleText, widestHeading))
+		for _, note := range f.notes() {
+			needed = max(needed, noteText.Width(fit(note, noteText, widestHeading)))
+		}
+		fr.aside = max(fr.aside, needed+2*margin+1-fr.width)
 	}
 	// Legends and headings add to the picture, so that the axes keep their size.
 	fr.width, fr.high = vg.Length(math.Ceil(float64(fr.width+fr.aside))), fr.high+fr.top
@@ -142,9 +152,9 @@ func (f *Figure) headings(page draw.Canvas, left vg.Length) {
 		y -= lineHeight
 	}
 	if f.Title != "" {
-		write(f.Title, lettering(15, ink, text.XLeft, text.YCenter))
+		write(f.Title, titleText)
 	}
 	for _, note := range f.notes() {
-		write(note, lettering(12, grey, text.XLeft, text.YCenter))
+		write(note, noteText)
 	}
 }

@@ -19,6 +19,7 @@ const (
 	levels = 127
 	nanInk = levels
 	infInk = levels + 1
+	noInk  = levels + 2
 )
 
 var nanColour, infColour = rgb(0x000000), rgb(0xff9cf2)
@@ -32,6 +33,7 @@ type Raster struct {
 	Ramp           Ramp
 	Lo, Hi         float64     // the values at the ends of the ramp
 	Key            bool        // draw a colour bar
+	Counts         bool        // the ramp is logarithmic, and zero is left blank
 	Numbers        bool        // write the values in the cells, if they fit
 	Photo          image.Image // drawn in place of Values
 }
@@ -40,17 +42,19 @@ func (r *Raster) image() image.Image {
 	if r.Photo != nil {
 		return r.Photo
 	}
-	palette := make(color.Palette, levels, levels+2)
+	palette := make(color.Palette, levels, levels+3)
 	for i := range palette {
 		palette[i] = r.Ramp.at(float64(i) / (levels - 1))
 	}
-	img := image.NewPaletted(image.Rect(0, 0, r.Cols, r.Rows), append(palette, nanColour, infColour))
+	img := image.NewPaletted(image.Rect(0, 0, r.Cols, r.Rows), append(palette, nanColour, infColour, color.Transparent))
 	for i, v := range r.Values {
 		switch {
 		case math.IsNaN(v):
 			img.Pix[i] = nanInk
 		case math.IsInf(v, 0):
 			img.Pix[i] = infInk
+		case r.Counts && v == 0:
+			img.Pix[i] = noInk
 		default:
 			img.Pix[i] = uint8(math.Round(r.level(v) * (levels - 1)))
 		}
@@ -58,8 +62,13 @@ func (r *Raster) image() image.Image {
 	return img
 }
 
+func (r *Raster) scale() scale {
+	a := Axis{Log: r.Counts, Whole: r.Counts}
+	return scale{a, a.warp(r.Lo), a.warp(r.Hi)}
+}
+
 func (r *Raster) level(v float64) float64 {
-	u := (v/2 - r.Lo/2) / (r.Hi/2 - r.Lo/2)
+	u := r.scale().unit(v)
 	if math.IsNaN(u) {
 		return 0.5
 	}
@@ -150,7 +159,7 @@ func (r *Raster) bar(page draw.Canvas, top vg.Point, bottom vg.Length) {
 		img.Set(0, i, r.Ramp.at(1-(float64(i)+0.5)/steps))
 	}
 	page.DrawImage(vg.Rectangle{Min: vg.Point{X: top.X, Y: bottom}, Max: vg.Point{X: top.X + width, Y: top.Y}}, img)
-	for _, t := range (scale{lo: r.Lo, hi: r.Hi}).ticks(int((top.Y - bottom) / 36)) {
+	for _, t := range r.scale().ticks(int((top.Y - bottom) / 36)) {
 		page.FillText(tickText, vg.Point{X: top.X + width + 4, Y: bottom + (top.Y-bottom)*vg.Length(t.at)}, t.label)
 	}
 }

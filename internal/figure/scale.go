@@ -102,10 +102,13 @@ func scales(figures ...*Figure) (x, y scale) {
 	return x, y
 }
 
-// ticks returns at most about n round values.
-func (s scale) ticks(n int) []tick {
+// ticks returns about n round values, and enough of them to read the scale by.
+func (s scale) ticks(n int) (ticks []tick) {
 	const slack = 1e-9 // for rounding at the ends
-	return slices.DeleteFunc(s.candidates(n), func(t tick) bool { return !(t.at >= -slack && t.at <= 1+slack) })
+	for more := n; more == n || len(ticks) < 3 && more < 8; more++ {
+		ticks = slices.DeleteFunc(s.candidates(more), func(t tick) bool { return !(t.at >= -slack && t.at <= 1+slack) })
+	}
+	return ticks
 }
 
 func (s scale) candidates(n int) []tick {
@@ -130,12 +133,12 @@ func (s scale) candidates(n int) []tick {
 		lo, hi = math.Pow(10, lo), min(math.Pow(10, hi), math.MaxFloat64)
 	}
 	step := roundStep(hi/2-lo/2, n)
-	if s.Whole {
-		step = max(step, 1)
-	}
 	size := max(math.Abs(lo), math.Abs(hi))
 	if size > 1e5*step { // the labels will be long
-		step = roundStep(hi/2-lo/2, 3)
+		step = roundStep(hi/2-lo/2, n/2)
+	}
+	if s.Whole {
+		step = max(step, 1)
 	}
 	for _, v := range multiples(lo, hi, step) {
 		ticks = append(ticks, tick{s.unit(v), tickLabel(v, step, size)})

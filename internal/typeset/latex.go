@@ -42,12 +42,14 @@ func Text(s string) string {
 
 var (
 	power     = regexp.MustCompile(`e(-?\d+)`)
+	unit      = regexp.MustCompile(`(^|[+-])1(?:(i)|\{\\cdot\}(10))`)
 	nonFinite = strings.NewReplacer("NaN", `\mathbf{NaN}`, "Inf", `\infty `)
 )
 
 // Number returns LaTeX for a result of [Real] or [Complex].
 func Number(s string) string {
-	return nonFinite.Replace(power.ReplaceAllString(s, `{\cdot}10^{$1}`))
+	s = power.ReplaceAllString(s, `{\cdot}10^{$1}`)
+	return nonFinite.Replace(unit.ReplaceAllString(s, "$1$2$3"))
 }
 
 // Colours of text that have enough contrast on both white and black.

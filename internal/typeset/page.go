@@ -46,7 +46,7 @@ func Row(align string, blocks ...string) string {
 // rows if there are any, are text.
 func Table(columns, rows []string, cells [][]string) string {
 	var b strings.Builder
-	b.WriteString(`<table style="margin-left:0;table-layout:auto;white-space:nowrap"><thead><tr>`)
+	b.WriteString(`<table style="margin-left:0;table-layout:auto"><thead><tr>`)
 	if rows != nil {
 		b.WriteString("<th></th>")
 	}
