@@ -26,11 +26,11 @@ func Animate(n int, frame func(k int) *Figure) *Animation {
 	}
 	a := &Animation{seconds: 0.2}
 	for k := range n {
-		f := frame(k)
-		if f == nil {
+		if f := frame(k); f != nil {
+			a.frames = append(a.frames, &f.f)
+		} else {
 			fail("Animate", linalg.ErrArgument, "frame %d is nil", k)
 		}
-		a.frames = append(a.frames, &f.f)
 	}
 	return a
 }

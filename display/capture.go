@@ -69,6 +69,9 @@ func (c *capture) finish() Data {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.flush()
+	if len(c.outputs) == 1 && c.outputs[0].Data[MIMETypeMarkdown] != nil { // which cannot go inside HTML
+		return MakeData3(MIMETypeMarkdown, textOf(c.outputs[0]), c.outputs[0].Data[MIMETypeMarkdown])
+	}
 	var markup, text string
 	for _, d := range c.outputs {
 		block, _ := markupOf(d)

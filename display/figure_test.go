@@ -2,12 +2,14 @@ package display_test
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"image"
 	"image/color"
 	"image/png"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,6 +20,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/eigenpad/eigenpad/display"
+	"github.com/eigenpad/eigenpad/internal/testenv"
 	"github.com/eigenpad/eigenpad/linalg"
 	"github.com/eigenpad/eigenpad/linalg/gallery"
 )
@@ -147,6 +150,22 @@ func TestSave(t *testing.T) {
 	for _, name := range []string{"a.bmp", "missing/a.svg"} {
 		if f.Save(filepath.Join(dir, name)) == nil {
 			t.Errorf("saved %s", name)
+		}
+	}
+}
+
+func TestAPDFLooksLikeThePNG(t *testing.T) {
+	if _, err := exec.LookPath("pdftoppm"); err != nil {
+		testenv.Missing(t, "needs poppler: %v", err)
+	}
+	for _, f := range []*display.Figure{display.Heatmap(linalg.Tril(gallery.Hilbert(4))), display.Histogram([]int{1, 1, 1, 2}, 2).Title("λ")} {
+		base := filepath.Join(t.TempDir(), "a")
+		if err := errors.Join(f.Save(base+".png"), f.Save(base+".pdf"), exec.Command("pdftoppm", "-png", "-r", "216", "-singlefile", base+".pdf", base+"-pdf").Run()); err != nil {
+			t.Fatal(err)
+		}
+		want, got := linalg.Must(display.LoadColorImage(base+".png")), linalg.Must(display.LoadColorImage(base+"-pdf.png"))
+		if difference := got.Slice(":900, :1000").Sub(want.Slice(":900, :1000")).Abs().Mean().Float(); difference > 0.01 {
+			t.Errorf("they differ by %g: %v", difference, f)
 		}
 	}
 }

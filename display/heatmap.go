@@ -73,17 +73,19 @@ func Heatmap(a any) *Figure {
 
 func heatmap(a *linalg.Array, size float64) *figure.Figure {
 	b, what := divide(a, int(size*0.56)), "entries"
-	note := ""
-	if a.DType().IsComplex() {
+	note, signed := "", !a.DType().IsComplex()
+	if !signed {
 		a, what, note = a.Abs(), "moduli", "moduli"
 	}
 	values := b.pool(a, (*linalg.Array).Max)
-	if b.reduced() {
+	if b.reduced() && signed {
 		for i, low := range b.pool(a, (*linalg.Array).Min) {
 			if -low > values[i] {
 				values[i] = low
 			}
 		}
+	}
+	if b.reduced() {
 		note = fmt.Sprintf("largest modulus in each %d×%d block", b.rows, b.cols)
 		what = "those of " + note
 	}

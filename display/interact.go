@@ -112,8 +112,10 @@ func (s *session) open(i int) (view Data, err error) {
 		if value, ok := state["value"].(float64); ok {
 			// The browser adds steps in binary, and sends 0.30000000000000004.
 			value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 15, 64), 64)
-			c.value = max(c.lo, min(c.hi, value))
-			s.run()
+			if value = max(c.lo, min(c.hi, value)); value != c.value {
+				c.value = value
+				s.run()
+			}
 		}
 	})
 	if err != nil {
@@ -139,7 +141,9 @@ func (s *session) run() {
 		detach()
 		d := captured.finish()
 		d.Data[MIMETypeText] = lines(textOf(d), strings.Join(setting, ", "))
-		d.Data[MIMETypeHTML] = d.Data[MIMETypeHTML].(string) + typeset.Caption(strings.Join(setting, ", "))
+		if markup, ok := d.Data[MIMETypeHTML].(string); ok {
+			d.Data[MIMETypeHTML] = markup + typeset.Caption(strings.Join(setting, ", "))
+		}
 		s.out.Update(d)
 		if failure != nil {
 			panic(failure)

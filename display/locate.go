@@ -123,7 +123,7 @@ func Pseudospectra(a any, epsilons ...float64) *Figure {
 			}
 		}
 		for i := range f.Marks { // the ends of the map would vanish on white or on black
-			f.Marks[i].Shade = uint8(225 - 160*i/max(1, len(f.Marks)-1))
+			f.Marks[i].Shade = uint8(210 - 120*i/max(1, len(f.Marks)-1))
 		}
 	})
 }

@@ -48,7 +48,7 @@ func (p *printer) text(s string, quote bool) {
 		p.WriteString(short)
 	}
 	if short != s {
-		fmt.Fprintf(p, " (%d bytes in all)", len(s))
+		_, _ = fmt.Fprintf(p, " (%d bytes in all)", len(s))
 	}
 }
 
@@ -106,7 +106,7 @@ func (p *printer) value(v reflect.Value, depth int) {
 			p.WriteString(v.Type().String())
 		}
 	default:
-		fmt.Fprint(p, v)
+		_, _ = fmt.Fprint(p, v)
 	}
 }
 
@@ -118,7 +118,7 @@ func (p *printer) pointer(v reflect.Value, depth int) {
 		p.WriteByte('&')
 		p.value(v.Elem(), depth)
 	default:
-		fmt.Fprintf(p, "%#x", v.Pointer())
+		_, _ = fmt.Fprintf(p, "%#x", v.Pointer())
 	}
 }
 
@@ -129,7 +129,7 @@ func (p *printer) list(open, close string, n, depth int, item func(int)) {
 			p.WriteByte(' ')
 		}
 		if i == mostItems || depth >= mostDepth || p.full() {
-			fmt.Fprintf(p, "… (%d more)", n-i)
+			_, _ = fmt.Fprintf(p, "… (%d more)", n-i)
 			break
 		}
 		item(i)

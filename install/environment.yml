@@ -21,6 +21,7 @@ dependencies:
   - nbclient
   - nbconvert-core
   - playwright-python
+  - poppler
   - pytest
   # Linters, pinned so that a new rule cannot fail old code
   - golangci-lint=2.12

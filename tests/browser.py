@@ -16,6 +16,11 @@ SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
 }
+# Before this holds, JupyterLab drops all but the first cell of a run.
+READY = """() => {
+    const context = window.jupyterapp?.shell.currentWidget?.sessionContext;
+    return context?.isReady && context.session.kernel.status == "idle";
+}"""
 expect.set_options(timeout=TIMEOUT * 1000)
 
 
@@ -36,7 +41,7 @@ class Lab:
         page = self.browser.new_page(**options)
         page.set_default_timeout(TIMEOUT * 1000)
         page.goto(f"{self.url}doc/tree/{name}?reset&token={self.token}")
-        expect(page.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]')).to_be_attached()
+        page.wait_for_function(READY)
         expect(page.locator("#jupyterlab-splash")).to_have_count(0)
         return page
 

@@ -6,6 +6,7 @@ import nbconvert
 import pytest
 from browser import command, expect, jupyterlab
 from gallery import ENTRIES, write
+from harness import wait_until
 
 TEXT = r"<b>$x_1$</b> \(y\) & 5% }"
 TEXT_CELLS = [
@@ -98,3 +99,11 @@ def test_an_animation_plays_with_no_kernel(browser, kernel):
             if len(seen) > 1:
                 break
         assert len(seen) > 1
+
+
+def test_output_returns_after_a_slider_is_interrupted(kernel, tmp_path):
+    request = kernel.client.execute('display.Interact(func() { os.WriteFile("begun", nil, 0o600); for {} })')
+    wait_until((tmp_path / "begun").exists)
+    kernel.manager.interrupt_kernel()
+    assert kernel.finish(request).reply["status"] == "error"
+    assert kernel.run('fmt.Println("back")').text() == "back\n"

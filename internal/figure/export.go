@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/color"
 	"math"
 	"strings"
 
@@ -27,7 +28,7 @@ func (f *Figure) Encode(extension string) ([]byte, error) {
 	case ".png":
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(fr.width, fr.high), vgimg.UseDPI(3*72))}
 	case ".pdf":
-		canvas = vgpdf.New(fr.width, fr.high)
+		canvas = pdfCanvas{vgpdf.New(fr.width, fr.high)}
 	default:
 		return nil, fmt.Errorf("a figure is saved as .svg, .png or .pdf, not %q", extension)
 	}
@@ -35,6 +36,22 @@ func (f *Figure) Encode(extension string) ([]byte, error) {
 	var b bytes.Buffer
 	_, err := canvas.WriteTo(&b)
 	return b.Bytes(), err
+}
+
+// pdfCanvas corrects gonum's, which would turn images upside down, and darken a
+// translucent colour by applying its alpha twice.
+type pdfCanvas struct{ *vgpdf.Canvas }
+
+func (c pdfCanvas) SetColor(colour color.Color) {
+	c.Canvas.SetColor(color.RGBA(color.NRGBAModel.Convert(colour).(color.NRGBA)))
+}
+
+func (c pdfCanvas) DrawImage(box vg.Rectangle, img image.Image) {
+	c.Push()
+	defer c.Pop()
+	c.Translate(vg.Point{Y: box.Min.Y + box.Max.Y})
+	c.Scale(1, -1)
+	c.Canvas.DrawImage(box, img)
 }
 
 // printed mends what gonum's PNG and PDF canvases would lose: sharp cells, Greek

@@ -126,6 +126,17 @@ func (s scale) candidates(n int) []tick {
 		for _, e := range multiples(s.lo, s.hi, max(1, roundStep(s.half(), n))) {
 			ticks = append(ticks, tick{s.place(e), "10" + typeset.Superscript(int(e))})
 		}
+		if len(ticks) >= 3 || s.hi-s.lo > 3 {
+			return ticks
+		}
+		ticks = nil
+		for e := math.Floor(s.lo); e <= s.hi; e++ {
+			for _, m := range []float64{1, 3} {
+				if v := m * math.Pow10(int(e)); s.warp(v) >= s.lo-1e-9 && s.warp(v) <= s.hi+1e-9 {
+					ticks = append(ticks, tick{s.unit(v), tickLabel(v, v/m, v)})
+				}
+			}
+		}
 		return ticks
 	}
 	lo, hi := s.lo, s.hi

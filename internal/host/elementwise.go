@@ -56,8 +56,8 @@ func addOrdered[E ordered](k *kernelSet) {
 	k.fns[backend.Minimum] = binary(func(x, y E) E { return min(x, y) })
 	k.fns[backend.Less] = binary(func(x, y E) bool { return x < y })
 	k.fns[backend.LessEqual] = binary(func(x, y E) bool { return x <= y })
-	k.fns[backend.Max] = reduction(func(x dense.Run[E]) E { return x.At(int(argMax(x))) })
-	k.fns[backend.Min] = reduction(func(x dense.Run[E]) E { return x.At(int(argMin(x))) })
+	k.fns[backend.Max] = reduction(greatest[E])
+	k.fns[backend.Min] = reduction(least[E])
 	k.fns[backend.ArgMax] = reduction(argMax[E])
 	k.fns[backend.ArgMin] = reduction(argMin[E])
 	k.argSort = argSort[E]

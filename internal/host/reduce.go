@@ -79,6 +79,23 @@ func isNaN[E comparable](x E) bool {
 	return x != same
 }
 
+// greatest and least have no branch to mispredict. The built-in functions pass NaN on.
+func greatest[E ordered](x dense.Run[E]) E {
+	a, b, i := x.Data[x.Start], x.Data[x.Start+(x.N-1)*x.Step], x.Start
+	for range x.N / 2 {
+		a, b, i = max(a, x.Data[i]), max(b, x.Data[i+x.Step]), i+2*x.Step
+	}
+	return max(a, b)
+}
+
+func least[E ordered](x dense.Run[E]) E {
+	a, b, i := x.Data[x.Start], x.Data[x.Start+(x.N-1)*x.Step], x.Start
+	for range x.N / 2 {
+		a, b, i = min(a, x.Data[i]), min(b, x.Data[i+x.Step]), i+2*x.Step
+	}
+	return min(a, b)
+}
+
 func argMax[E ordered](x dense.Run[E]) int64 { return argBest(x, true) }
 func argMin[E ordered](x dense.Run[E]) int64 { return argBest(x, false) }
 

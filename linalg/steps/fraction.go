@@ -173,10 +173,13 @@ func number(x *big.Rat) term {
 
 // factor is number, in brackets if it could be misread in a product.
 func factor(x *big.Rat) term {
-	if x.IsInt() && x.Sign() >= 0 {
-		return number(x)
+	t := number(x)
+	if x.Sign() < 0 {
+		return bracket(t)
+	} else if !x.IsInt() {
+		t.text = bracket(t).text
 	}
-	return bracket(number(x))
+	return t
 }
 
 func bracket(t term) term { return term{`\left(` + t.latex + `\right)`, "(" + t.text + ")"} }

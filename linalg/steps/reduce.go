@@ -31,7 +31,7 @@ func (r *reduction) record(operations ...term) {
 	t := grid(len(r.m), r.m.columns(), r.bar, func(i, j int) term {
 		t := number(r.m[i][j])
 		if i < len(r.pivots) && r.pivots[i] == j {
-			t.latex = `\boxed{` + t.latex + "}"
+			t.latex = `\boxed{\textstyle ` + t.latex + "}"
 		}
 		return t
 	})
