@@ -76,8 +76,8 @@ func fix(op string, axis *figure.Axis, lo, hi float64) {
 func (f *Figure) ColorRange(lo, hi float64) *Figure {
 	return f.with(func(f *figure.Figure) {
 		fix("ColorRange", &figure.Axis{}, lo, hi)
-		if f.Raster == nil || !f.Raster.Key {
-			fail("ColorRange", linalg.ErrArgument, "the figure has no colour bar")
+		if f.Raster == nil || !f.Raster.Key || f.Raster.Counts {
+			fail("ColorRange", linalg.ErrArgument, "the figure is not a heatmap")
 		}
 		r := *f.Raster
 		if r.Lo, r.Hi, r.Ramp = lo, hi, figure.Sequential; lo == -hi {

@@ -108,6 +108,10 @@ func TestPlots(t *testing.T) {
 	contains(t, display.Pseudospectra(linalg.Zeros(2, 2)).String(), "ε = 10⁻¹")
 	// Bins of width 1 hold 1/4 and 3/4 of the values.
 	contains(t, strings.Join(words(t, pictures(display.Histogram([]float64{0, 1, 2, 2}, 2))[0]), " "), "0.6")
+	fixed := display.Heatmap([]float64{0, 5, 99}).ColorRange(-5, 5)
+	if img := raster(t, pictures(fixed)[0]); img.At(1, 0) != img.At(2, 0) || img.At(0, 0) == img.At(1, 0) {
+		t.Errorf("got %v", img)
+	}
 	many := linalg.NewRandom(1).Normal(300_000)
 	for _, f := range []*display.Figure{display.Line(many), display.Scatter(many), display.Stem(many.Slice(":30000")), display.Line(many, many.Sin()).Size(200, 200)} {
 		if size := len(pictures(f)[0]); size > 100_000 {
@@ -187,6 +191,7 @@ func TestImagesGoBothWays(t *testing.T) {
 	if shown.At(0, 0) != (color.RGBA{R: 255, A: 255}) || raster(t, pictures(display.Picture(grey))[0]).At(1, 0) != (color.Gray{Y: 51}) {
 		t.Errorf("got %v", shown)
 	}
+	contains(t, pictures(display.Picture(grey).Size(316, 316))[0], `width="300.0" height="100.0"`)
 	contains(t, display.Picture(grey.Mul(255)).String(), "white is 255")
 	if _, err := display.LoadImage("figure_test.go"); err == nil || !strings.Contains(err.Error(), "figure_test.go") {
 		t.Errorf("got %v", err)

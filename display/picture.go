@@ -47,7 +47,7 @@ func Picture(a any) *Figure {
 		}
 		side := float64(max(b.m, b.n))
 		zoom := max(256, min(side, 512)) / side
-		f.Bare, f.Equal, f.Width, f.Height = true, false, 16+math.Ceil(zoom*float64(b.n)), 16+math.Ceil(zoom*float64(b.m))
+		f.Bare, f.Equal, f.Width, f.Height = true, true, 16+math.Ceil(zoom*float64(b.n)), 16+math.Ceil(zoom*float64(b.m))
 		f.Raster.Photo, f.Note = photo(values, f.Raster.Rows, f.Raster.Cols)
 	})
 	return &Figure{f}
