@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"os"
 	"slices"
@@ -114,21 +115,26 @@ func (c *Client) lost() bool { return c.ctx.Err() != nil }
 // Link implements offload.Distant.
 func (c *Client) Link() offload.Link { return c.speed() }
 
-// measure times a bare round trip, and one with a chunk each way.
+// measure times a bare round trip, and one with a chunk each way. It takes the
+// best of three, since the first also pays for warming the device.
 func (c *Client) measure() offload.Link {
-	start := time.Now()
-	err := c.Sync()
-	latency, data := time.Since(start).Seconds(), make([]byte, chunk)
-	b, errAlloc := c.Alloc(len(data))
-	if err != nil || errAlloc != nil {
-		return offload.Link{}
+	data, best := make([]byte, chunk), offload.Link{Latency: math.Inf(1)}
+	b, err := c.Alloc(len(data))
+	if err != nil {
+		return best
 	}
 	defer c.Free(b)
-	start = time.Now()
-	if c.Write(b, 0, data) != nil || c.Read(data, b, 0) != nil {
-		return offload.Link{}
+	for range 3 {
+		start := time.Now()
+		err := c.Sync()
+		synced := time.Now()
+		if errors.Join(err, c.Write(b, 0, data), c.Read(data, b, 0)) != nil {
+			break
+		}
+		best.Latency = min(best.Latency, synced.Sub(start).Seconds())
+		best.Rate = max(best.Rate, 2*chunk/max(time.Since(synced).Seconds(), 1e-4))
 	}
-	return offload.Link{Latency: latency, Rate: 2 * chunk / max(time.Since(start).Seconds(), 1e-4)}
+	return best
 }
 
 func (c *Client) lostError() error {

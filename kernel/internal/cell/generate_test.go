@@ -106,7 +106,7 @@ func (g *generator) value(depth int) string {
 	case n == 6 && g.isInteger():
 		return fmt.Sprintf("(%s %s %s)", a, g.pick("&", "|", "^", "&^"), b)
 	case n == 7 && g.isInteger():
-		return fmt.Sprintf("(%s %s %s)", a, g.pick("<<", ">>"), g.pick("k", "3", "uint8("+g.place()+")", "("+g.place()+" & 7)"))
+		return fmt.Sprintf("(%s %s %s)", a, g.pick("<<", ">>"), g.pick("k", "3", "(uint16(k)*300 >> 7)", "uint8("+g.place()+")", "("+g.place()+" & 7)"))
 	case n == 8 && g.isInteger():
 		return fmt.Sprintf("%s(%s(%s))", g.t, g.pick("int8", "uint16", "int64", "uint64"), g.pick("^", "")+a)
 	case n == 8 && !g.isComplex():

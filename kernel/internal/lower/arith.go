@@ -83,6 +83,9 @@ func (e *emitter) arithmetic(v *ssa.BinOp) {
 		e.perform(nil, v.Pos(), func() any { return rt.NegativeShift }, e.asInt(v.Y))
 		e.printf("}")
 	}
+	if v.Op == token.SHL || v.Op == token.SHR {
+		e.named(v.Y) // or yaegi gives the count's operands the type of the result
+	}
 	a, b := e.take(v.X), e.take(v.Y)
 	x := compound(e.shape(v.Type()), a.operand()+" "+v.Op.String()+" "+b.operand(), a, b)
 	if (v.Op == token.QUO || v.Op == token.REM) && is(v.Type(), types.IsInteger) && (!constant || c.Uint64() == 0) {

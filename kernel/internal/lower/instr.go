@@ -30,6 +30,9 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	case *ssa.Alloc:
 		e.alloc(v)
 	case *ssa.Store:
+		if isBlankField(v.Addr) {
+			break // it stays zero, so that comparisons ignore it
+		}
 		value := e.take(v.Val)
 		place := e.deref(v.Addr, e.take(v.Addr), v.Pos())
 		e.flush()
@@ -73,6 +76,11 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	default:
 		e.container(instr)
 	}
+}
+
+func isBlankField(address ssa.Value) bool {
+	f, ok := address.(*ssa.FieldAddr)
+	return ok && f.X.Type().Underlying().(*types.Pointer).Elem().Underlying().(*types.Struct).Field(f.Field).Name() == "_"
 }
 
 func (e *emitter) panic(v *ssa.Panic) {

@@ -85,7 +85,8 @@ func (e *emitter) canDelay(instr ssa.Instruction, inStatement bool) bool {
 	case *ssa.Convert:
 		return inStatement && e.shape(v.Type()).Kind() != reflect.String && e.shape(v.X.Type()).Kind() != reflect.String
 	case *ssa.UnOp, *ssa.BinOp, *ssa.FieldAddr, *ssa.Field, *ssa.IndexAddr, *ssa.Index, *ssa.Lookup:
-		return inStatement && !isReceive(v) && !slices.ContainsFunc(*v.(ssa.Value).Referrers(), e.boxedEarly)
+		uses := *v.(ssa.Value).Referrers() // none, for a load that only checks for nil
+		return inStatement && !isReceive(v) && len(uses) > 0 && !slices.ContainsFunc(uses, e.boxedEarly)
 	}
 	return false
 }

@@ -229,6 +229,9 @@ func (t *thread) abort(f *Failure) {
 // Exit stands in for os.Exit, called by the function of the given name.
 func Exit(name string, code int) {
 	f := &Failure{Name: "exit", Message: fmt.Sprintf("%s ended the cell with status %d", name, code)}
+	if code == 0 {
+		f.Name = "" // nothing went wrong
+	}
 	t := current()
 	if t == nil {
 		adopt(func() { Exit(name, code) })

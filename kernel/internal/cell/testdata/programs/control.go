@@ -124,12 +124,15 @@ func main() {
 	})
 	try(func() { var p *guard; _ = &p.name })
 	try(func() { var p *guard; _ = *p })
+	try(func() { var p *guard; fmt.Println(&*p) })
 	try(func() { var m map[[2]int]int; fmt.Println(m[[2]int{}], len(m)); m[[2]int{}] = 1 })
 	try(func() {
 		for range func(yield func() bool) { yield(); yield() } {
 			break
 		}
 	})
+	type padded struct{ a, _ int }
+	fmt.Println(padded{1, 2} == padded{1, 3})
 	fmt.Println(find())
 	fmt.Println(unnamed())
 	fmt.Println(local(1) == local(1), local(1) == local(int8(1)), local("a"))
