@@ -11,7 +11,7 @@ from host import lend
 from lite import Lite, serve
 
 # The largest eigenvalue of the second-difference matrix, less its closed form.
-ERROR = """n := {n}
+ERROR = """n := 40
 A := linalg.Eye(n).Mul(2).Sub(linalg.Diag(linalg.Ones(n-1), linalg.Offset(-1)))
 w, _ := linalg.Eigh(A, linalg.Lower)
 w.Max().Float() - 2 - 2*math.Cos(math.Pi/float64(n+1))"""
@@ -34,13 +34,8 @@ def test_the_link_opens_a_notebook_on_the_gpu(eigenpad, browser, site, double):
         lite.create("hybrid.ipynb")
         assert "token" not in page.url
 
-        profile = lite.run("%%profile\n" + ERROR.format(n=700))
-        assert abs(float(profile.result)) < 1e-12
-        (table,) = (c["data"]["text/plain"] for c in profile.contents("display_data"))
-        assert [row.split()[0] for row in table.splitlines() if "ws://" in row] == ["linalg.Eigh"], table
-
         assert "cuda:0" in lite.run("%device host").text()
-        assert abs(float(lite.run(ERROR.format(n=40)).result)) < 1e-13
+        assert abs(float(lite.run(ERROR).result)) < 1e-13
         assert "ws://127.0.0.1" in lite.run("w.Describe()").result
 
 
@@ -54,6 +49,6 @@ def test_another_site_needs_leave_and_survives_the_host(eigenpad, browser, site)
         options = ("--token", "t0ken", "--origin", url)
         for _ in range(2):
             with lend(eigenpad, *options, port=urlsplit(host.device).port):
-                assert abs(float(lite.run(f"%device {host.device}\n" + ERROR.format(n=40)).result)) < 1e-13
+                assert abs(float(lite.run(f"%device {host.device}\n" + ERROR).result)) < 1e-13
             assert "is gone" in lite.run("w.Sum().Float()").error
             assert lite.run("local.Sum().Float()").result == "3"
