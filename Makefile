@@ -52,4 +52,6 @@ lint: env $(NODE_MODULES)
 	$(IN_ENV) shellcheck .ci/run $$(git ls-files -co --exclude-standard '*.sh')
 
 bench: site
+	$(IN_ENV) go run ./bench/linalg
+	go test ./kernel/internal/cell -run NONE -bench AgainstYaegi -benchtime 10x
 	for script in bench/*.py; do $(IN_ENV) python "$$script" || exit; done

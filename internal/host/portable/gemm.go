@@ -91,8 +91,9 @@ func addBlocks[T dense.Field](alpha T, a, b dense.Factor[T], c dense.Matrix[T]) 
 func pack[T dense.Field](dst []T, a dense.Factor[T], i0, p0, rows, depth, height int) {
 	for ; a.RowStep == 1 && rows >= height; i0, rows = i0+height, rows-height {
 		for p := range depth {
-			for i, x := range a.Data[i0+(p0+p)*a.ColStep:][:height] {
-				dst[i] = x
+			from := a.Data[i0+(p0+p)*a.ColStep:]
+			for i := 0; i < height; i += 2 { // heights are even, and too small for copy
+				dst[i], dst[i+1] = from[i], from[i+1]
 			}
 			dst = dst[height:]
 		}

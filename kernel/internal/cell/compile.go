@@ -21,7 +21,6 @@ const (
 // checked is a run of Go without errors.
 type checked struct {
 	*unit
-	stale    set
 	declared map[string]*binding
 }
 
@@ -75,9 +74,8 @@ func (c *change) check() (*checked, []problem) {
 	result := &checked{declared: c.bind(inferred, statements, bindings)}
 	statements = assignments(useExpressions(statements, inferred.info), inferred.info, bindings)
 	for again := true; again; again = c.giveUp(problems) {
-		result.stale = c.spread()
-		result.unit = c.assemble(statements, bindings, result.stale)
-		problems = result.unit.check()
+		u := c.assemble(statements, bindings, c.spread())
+		result.unit, problems = u, u.check()
 	}
 	return result, problems
 }
@@ -182,7 +180,7 @@ func (c *checked) commit() (*program, []problem) {
 		}
 		c.next.names[name] = b.entry
 	}
-	c.Session.scope = c.next
+	c.scope = c.next
 	return p, nil
 }
 

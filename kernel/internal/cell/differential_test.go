@@ -43,7 +43,7 @@ func TestGeneratedProgramsAgreeWithTheCompiler(t *testing.T) {
 		// Local variables and the notebook's are lowered in different ways.
 		for _, code := range []string{"try(func() {\n" + body + "})", body} {
 			if _, err := n.execute(code, patience); err != nil {
-				fmt.Fprintf(&n.stdout, "%s: %s\n", err.Name, err.Value)
+				_, _ = fmt.Fprintf(&n.stdout, "%s: %s\n", err.Name, err.Value)
 			}
 			if got := n.stdout.take(); got != want[i] {
 				t.Fatalf("seed %d:\n%s\ngot:\n%s\nwant:\n%s", *firstSeed+uint64(i), code, got, want[i])

@@ -47,7 +47,7 @@ func try(f func()) {
 `
 
 func (g *generator) pick(options ...string) string   { return options[g.IntN(len(options))] }
-func (g *generator) line(format string, args ...any) { fmt.Fprintf(g, format+"\n", args...) }
+func (g *generator) line(format string, args ...any) { fmt.Fprintf(&g.Builder, format+"\n", args...) }
 
 func (g *generator) isComplex() bool { return strings.HasPrefix(g.t, "complex") }
 func (g *generator) isInteger() bool { return strings.Contains(g.t, "int") || g.t == "ticks" }

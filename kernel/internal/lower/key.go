@@ -42,7 +42,7 @@ type keyWriter struct {
 	open []*types.Named // local types whose keys are being written
 }
 
-func (k *keyWriter) printf(format string, args ...any) { fmt.Fprintf(k, format, args...) }
+func (k *keyWriter) printf(format string, args ...any) { fmt.Fprintf(&k.Builder, format, args...) }
 
 func (k *keyWriter) write(t types.Type) {
 	switch t := types.Unalias(t).(type) {

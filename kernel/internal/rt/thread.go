@@ -235,6 +235,7 @@ func Exit(name string, code int) {
 	t := current()
 	if t == nil {
 		adopt(func() { Exit(name, code) })
+		return
 	}
 	for fr := t.top; fr != nil; fr = fr.parent {
 		fr.defers = nil // as in a process that exits
