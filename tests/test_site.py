@@ -12,8 +12,8 @@ from harness import wait_until
 from lite import KERNEL, Lite, serve
 from test_notebooks import COURSE, NOTEBOOKS
 
-# The runtime aborts when the heap cannot grow, and each of these fits by itself.
-EXHAUST = "var held [][]byte\nfor { held = append(held, make([]byte, 1<<30)) }"
+# The runtime aborts when the heap cannot grow, and these pieces are too small to be checked.
+EXHAUST = "var held [][]byte\nfor { held = append(held, make([]byte, 8<<20)) }"
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +95,12 @@ def test_stop_keeps_variables(lite, endless):
     assert lite.run("x").result == "42"
 
 
+def test_a_flood_of_displays_arrives_whole_and_in_order(lite):
+    lite.create("flood.ipynb")
+    cell = lite.run("for i := range 500 { display.Display(display.HTML(fmt.Sprint(i))) }")
+    assert [c["data"]["text/html"] for c in cell.contents("display_data")] == [str(i) for i in range(500)]
+
+
 def test_what_a_browser_cannot_do_is_a_cell_error(lite):
     lite.create("limits.ipynb")
     lite.run("x := 42\nfunc down(n int) int { if n == 0 { return 0 }; return 1 + down(n-1) }")
@@ -109,6 +115,14 @@ def test_what_a_browser_cannot_do_is_a_cell_error(lite):
         ("%device cuda", "cuda"),
     ]:
         assert cause in lite.run(code).error, code
+    assert lite.run("x").result == "42"
+
+
+def test_large_arrays_are_collected_or_refused(lite):
+    lite.create("memory.ipynb")
+    assert lite.run("x := 42\nfor range 6 { linalg.Zeros(13000, 13000) }").reply["status"] == "ok"
+    for piece in ["linalg.Zeros(8000, 8000)", "make([]byte, 1<<29)"]:
+        assert "is in use" in lite.run(f"func() {{ var held []any; for {{ held = append(held, {piece}) }} }}()").error
     assert lite.run("x").result == "42"
 
 
@@ -147,7 +161,7 @@ def test_arrays_and_bytes_reach_the_file_browser(lite):
     lite.create("folders.ipynb")
     lite.run('os.Mkdir("work", 0o755)')
     lite.create("work/files.ipynb")
-    matrix, stream = np.random.default_rng(1).standard_normal((300, 400)), io.BytesIO()
+    matrix, stream = np.random.default_rng(1).standard_normal((700, 800)), io.BytesIO()
     np.save(stream, matrix)
     lite.upload("work/λ in.npy", stream.getvalue())
     assert lite.run('linalg.Save("out.npy", linalg.Must(linalg.Load("λ in.npy")).T())').reply["status"] == "ok"

@@ -13,11 +13,15 @@ import (
 // Limit is the machine's memory in bytes, or its container's if that is less.
 var Limit = sync.OnceValue(func() int { return int(min(total(), math.MaxInt)) })
 
-// Check returns an error that wraps backend.ErrMemory if size bytes exceed Limit.
+// Check returns an error that wraps backend.ErrMemory if size bytes exceed
+// Limit, or if there is no Room for them.
 func Check(size int) error {
 	if size > Limit() {
 		return fmt.Errorf("%w: %s were asked for, and this machine has %s",
 			backend.ErrMemory, format(float64(size)), format(float64(Limit())))
+	}
+	if !Room(size) {
+		return fmt.Errorf("%w: %s were asked for, and too much is in use", backend.ErrMemory, format(float64(size)))
 	}
 	return nil
 }

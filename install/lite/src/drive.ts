@@ -5,6 +5,8 @@ import type { Contents } from '@jupyterlab/services';
 
 import { type Bytes, type Entry, FileError, type Store } from './protocol';
 
+const LARGE = 4 << 20;
+
 export class Drive implements Store {
   constructor(private readonly contents: Contents.IManager) {}
 
@@ -61,9 +63,10 @@ export class Drive implements Store {
     await this.checkGone(path);
   }
 
-  // JupyterLite's own rename keeps the MIME type of the old name, and decodes the content.
+  // JupyterLite's own rename keeps the MIME type of the old name, which viewers go by. Copying mends that, but is slow.
   async rename(from: string, to: string): Promise<void> {
-    if ((await this.find(from))?.directory) {
+    const entry = await this.find(from);
+    if (entry?.directory || (entry?.size ?? 0) > LARGE) {
       await this.contents.rename(local(from), local(to));
       await this.checkGone(from);
     } else {

@@ -4,8 +4,8 @@ import { type Bytes, type Entry, FileError, type Store } from './protocol';
 
 export const FLAGS = { O_WRONLY: 1, O_RDWR: 2, O_CREAT: 64, O_EXCL: 128, O_TRUNC: 512, O_APPEND: 1024, O_DIRECTORY: 65536 };
 
-/** A file that is left open is stored this many milliseconds after its last write. */
-const SETTLE = 200;
+/** The milliseconds after its last write at which a file that is left open is stored. Large ones are slow to store. */
+const settling = (size: number) => 200 + size / 10_000;
 
 /** The content of an open file, which all of its descriptors share. */
 class Content implements Entry {
@@ -144,7 +144,7 @@ export class Files {
     content.modified = Date.now();
     clearTimeout(content.timer);
     // After a failure the content is still marked, so Sync or Close will report it.
-    content.timer = setTimeout(() => void this.inTurn(() => this.save(content)).catch(console.error), SETTLE);
+    content.timer = setTimeout(() => void this.inTurn(() => this.save(content)).catch(console.error), settling(size));
   }
 
   async truncate(name: string, size: number): Promise<void> {

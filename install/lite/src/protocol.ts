@@ -3,7 +3,7 @@
 /** The page's first and only message to the worker itself. */
 export interface Start {
   program: WebAssembly.Module;
-  /** Carries Jupyter's messages as JSON text, and at last a Death. */
+  /** Carries Jupyter's messages as JSON text, their receipts, and at last a Death. */
   kernel: MessagePort;
   /** Carries Calls and Answers. */
   files: MessagePort;

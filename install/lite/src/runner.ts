@@ -5,6 +5,9 @@ import type { KernelMessage } from '@jupyterlab/services';
 import { deviceEnvironment } from './device';
 import { type Death, serveStore, type Start, type Store } from './protocol';
 
+/** In milliseconds. JupyterLite hands a message on from a shorter timer, so the receipt follows that work. */
+const RECEIPT_DELAY = 10;
+
 let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** Downloads and compiles the program, once for all kernels unless that fails. */
@@ -47,6 +50,9 @@ export class Runner {
       if (typeof data === 'string') {
         this.started = true;
         options.onMessage(JSON.parse(data) as KernelMessage.IMessage);
+        setTimeout(() => {
+          this.kernel.port1.postMessage(0);
+        }, RECEIPT_DELAY);
       } else {
         this.die(data.cause);
       }

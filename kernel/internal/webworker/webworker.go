@@ -1,7 +1,8 @@
 //go:build js
 
 // Package webworker is the transport of the kernel in a browser. Messages cross
-// a MessagePort as JSON text, in the form that JupyterLab's clients use.
+// a MessagePort as JSON text, in the form that JupyterLab's clients use. The
+// page answers each with a number, its receipt, once it has dealt with it.
 package webworker
 
 import (
@@ -25,17 +26,24 @@ type envelope struct {
 // Serve answers the messages on port until a client asks for shutdown or ctx
 // ends. It sets c.Send.
 func Serve(ctx context.Context, port js.Value, c dispatch.Config) {
+	backlog := backlog{receipt: make(chan struct{}, 1)}
 	c.Send = func(m message.Message) {
 		text, err := encode(m)
 		if err != nil {
 			log.Print(err)
 			return
 		}
+		backlog.add(len(text))
 		port.Call("postMessage", string(text))
 	}
 	d := dispatch.New(c)
 	receive := js.FuncOf(func(_ js.Value, args []js.Value) any {
-		m, err := decode([]byte(args[0].Get("data").String()))
+		data := args[0].Get("data")
+		if data.Type() == js.TypeNumber {
+			backlog.remove()
+			return nil
+		}
+		m, err := decode([]byte(data.String()))
 		if err != nil {
 			log.Print("dropped a malformed message: ", err)
 			return nil
@@ -47,6 +55,35 @@ func Serve(ctx context.Context, port js.Value, c dispatch.Config) {
 	port.Set("onmessage", receive)
 	defer port.Set("onmessage", nil)
 	d.Run(ctx)
+}
+
+// A cell that prints waits while the page is this far behind, so that the page
+// still answers a click on Stop.
+const (
+	maxMessages = 32
+	maxBytes    = 256 << 10
+)
+
+// backlog is what the page has yet to deal with. There is one thread, so it needs no lock.
+type backlog struct {
+	sizes   []int
+	bytes   int
+	receipt chan struct{}
+}
+
+func (b *backlog) add(size int) {
+	for len(b.sizes) >= maxMessages || b.bytes >= maxBytes {
+		<-b.receipt
+	}
+	b.sizes, b.bytes = append(b.sizes, size), b.bytes+size
+}
+
+func (b *backlog) remove() {
+	b.sizes, b.bytes = b.sizes[1:], b.bytes-b.sizes[0]
+	select {
+	case b.receipt <- struct{}{}:
+	default:
+	}
 }
 
 func encode(m message.Message) ([]byte, error) {
