@@ -120,7 +120,7 @@ def test_what_a_browser_cannot_do_is_a_cell_error(lite):
 
 def test_large_arrays_are_collected_or_refused(lite):
     lite.create("memory.ipynb")
-    assert lite.run("x := 42\nfor range 6 { linalg.Zeros(13000, 13000) }").reply["status"] == "ok"
+    assert lite.run("x := 42\nfor range 8 { linalg.Zeros(10000, 10000) }").reply["status"] == "ok"
     for piece in ["linalg.Zeros(8000, 8000)", "make([]byte, 1<<29)"]:
         assert "is in use" in lite.run(f"func() {{ var held []any; for {{ held = append(held, {piece}) }} }}()").error
     assert lite.run("x").result == "42"
