@@ -1,4 +1,4 @@
-// Package figure draws charts with gonum/plot. A Figure is plain data: it knows
+// Package figure draws charts on gonum canvases. A Figure is plain data: it knows
 // nothing of arrays, and can be drawn many times, to SVG, PNG or PDF.
 package figure
 
