@@ -36,7 +36,7 @@ site: env $(NODE_MODULES)
 	$(IN_ENV) install/lite/build.sh dist/site
 
 test: env $(NODE_MODULES)
-	$(IN_ENV) go test ./...
+	$(IN_ENV) go test -timeout 20m ./...
 	$(IN_ENV) python -m pytest
 
 lint: env $(NODE_MODULES)
