@@ -1,6 +1,7 @@
 """The kernel in a browser, on the built site."""
 
 import io
+import json
 import re
 from urllib.parse import quote
 
@@ -8,7 +9,7 @@ import nbformat
 import numpy as np
 import pytest
 from browser import command, expect
-from harness import wait_until
+from harness import ROOT, wait_until
 from lite import KERNEL, Lite, serve
 from test_notebooks import COURSE, NOTEBOOKS
 
@@ -93,6 +94,27 @@ def test_stop_keeps_variables(lite, endless):
     lite.page.get_by_role("button", name="Interrupt the kernel").click()
     expect(outputs(lite).nth(1)).to_contain_text("interrupted")
     assert lite.run("x").result == "42"
+
+
+def test_the_cell_cases_give_their_native_results(lite):
+    lite.create("cases.ipynb")
+    lines = (ROOT / "kernel/internal/cell/testdata/cases.jsonl").read_text().splitlines()
+    for case in map(json.loads, lines):
+        lite.run("%reset")
+        cells = []
+        for i, code in enumerate(case["cells"]):
+            if i in case.get("interrupt", []):
+                running = lite.begin(code, stop_on_error=False)
+                lite.page.wait_for_function(
+                    "cell => cell.outputs.some(m => m.msg_type == 'execute_input')", arg=running
+                )
+                lite.page.wait_for_timeout(700)
+                lite.page.evaluate(f"{KERNEL}.interrupt()")
+                cells.append(lite.finish(running))
+            else:
+                cells.append(lite.run(code, stop_on_error=False))
+        failed = [i for i, cell in enumerate(cells) if cell.reply["status"] != "ok"]
+        assert ("".join(cell.text() for cell in cells), failed) == (case["stdout"], case["errors"]), case["name"]
 
 
 def test_a_flood_of_displays_arrives_whole_and_in_order(lite):
