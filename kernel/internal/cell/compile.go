@@ -59,7 +59,10 @@ func (c *change) check() (*checked, []problem) {
 	statements := ungrouped(c.cell.statements)
 	var inferred *unit
 	var bindings map[types.Object]*binding
-	var problems []problem
+	problems := c.earlyLengths(statements)
+	if len(problems) > 0 {
+		return nil, problems
+	}
 	for again := true; again; again = c.giveUp(problems) {
 		c.spread()
 		inferred, bindings, problems = c.infer(statements, false)

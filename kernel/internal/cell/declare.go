@@ -112,21 +112,19 @@ func (c *change) declareFunc(fn *ast.FuncDecl) {
 }
 
 func (c *change) declareSpecs(decl *ast.GenDecl) {
+	// With iota, a constant depends on its whole group.
+	text, names := c.textOf(decl.Pos(), decl.End()), mentions(decl)
 	for _, spec := range decl.Specs {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
-			names := mentions(spec)
+			own := mentions(spec)
 			c.declare(spec.Name.Name, &entry{
 				kind: token.TYPE, text: c.textOf(spec.Pos(), spec.End()), doc: spec.Doc.Text() + decl.Doc.Text(),
-				node: &ast.GenDecl{TokPos: spec.Pos(), Tok: token.TYPE, Specs: []ast.Spec{spec}}, head: names, uses: names,
+				node: &ast.GenDecl{TokPos: spec.Pos(), Tok: token.TYPE, Specs: []ast.Spec{spec}}, head: own, uses: own,
 			})
 		case *ast.ValueSpec:
 			for _, id := range spec.Names {
-				e := &entry{kind: decl.Tok}
-				if decl.Tok == token.CONST {
-					e.text, e.head = c.textOf(decl.Pos(), decl.End()), mentions(decl)
-				}
-				c.declare(id.Name, e)
+				c.declare(id.Name, &entry{kind: decl.Tok, text: text, head: names})
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
-	"slices"
 
 	"github.com/eigenpad/eigenpad/kernel/internal/lower"
 )
@@ -188,22 +187,45 @@ func assignments(statements []ast.Stmt, info *types.Info, bindings map[types.Obj
 			out = append(out, s)
 			continue
 		}
-		assign, ok := s.(*ast.AssignStmt)
-		if !ok {
-			spec := s.(*ast.DeclStmt).Decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec)
-			assign = &ast.AssignStmt{TokPos: spec.Pos(), Rhs: spec.Values}
-			for _, id := range names {
-				assign.Lhs = append(assign.Lhs, id)
-			}
-			if s = assign; len(spec.Values) == 0 {
-				zero := ast.NewIdent(mark + "zero")
-				assign.Rhs = slices.Repeat([]ast.Expr{ast.NewIdent(zero.Name)}, len(names))
-				decl := &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{zero}, Type: spec.Type}}}
-				s = &ast.BlockStmt{List: []ast.Stmt{&ast.DeclStmt{Decl: decl}, assign}}
-			}
+		if assign, ok := s.(*ast.AssignStmt); ok {
+			assign.Tok = token.ASSIGN
+		} else {
+			s = throughLocals(s.(*ast.DeclStmt))
 		}
-		assign.Tok = token.ASSIGN
 		out = append(out, s, step)
 	}
 	return out
+}
+
+// throughLocals turns "var a, b T = ..." into a block that declares two locals
+// in that way, and assigns them to a and b.
+func throughLocals(s *ast.DeclStmt) ast.Stmt {
+	spec := s.Decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec)
+	assign := &ast.AssignStmt{Tok: token.ASSIGN}
+	for i, id := range spec.Names {
+		spec.Names[i] = ast.NewIdent(fmt.Sprint(mark, "local", i))
+		assign.Lhs, assign.Rhs = append(assign.Lhs, id), append(assign.Rhs, ast.NewIdent(spec.Names[i].Name))
+	}
+	return &ast.BlockStmt{List: []ast.Stmt{s, assign}}
+}
+
+// earlyLengths refuses a constant or type that measures a variable which the
+// statements declare: it is checked before they are, and would see the old one.
+func (c *change) earlyLengths(statements []ast.Stmt) []problem {
+	names := set{}
+	for _, s := range statements {
+		for _, id := range declared(s) {
+			names[id.Name] = true
+		}
+	}
+	for _, decl := range c.cell.decls {
+		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok != token.VAR {
+			for node := range ast.Preorder(decl) {
+				if call, ok := node.(*ast.CallExpr); ok && (types.ExprString(call.Fun) == "len" || types.ExprString(call.Fun) == "cap") && mentions(call).meets(names) {
+					return []problem{c.problemAt(call.Pos(), "a constant or type cannot take the length of a variable that a statement of its own cell declares: move it to a later cell")}
+				}
+			}
+		}
+	}
+	return nil
 }
