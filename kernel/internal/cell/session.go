@@ -17,7 +17,6 @@ import (
 
 	"github.com/eigenpad/eigenpad/internal/frontend"
 	"github.com/eigenpad/eigenpad/internal/measure"
-	"github.com/eigenpad/eigenpad/internal/memory"
 	"github.com/eigenpad/eigenpad/kernel/internal/forge"
 	"github.com/eigenpad/eigenpad/kernel/internal/language"
 	"github.com/eigenpad/eigenpad/kernel/internal/lower"
@@ -39,7 +38,6 @@ var _ language.Interpreter = (*Session)(nil)
 func New() *Session {
 	s := &Session{}
 	s.reset()
-	rt.MaxAllocation = uint64(memory.Limit())
 	debug.SetMaxStack(rt.MaxStack)
 	rt.OnOrphan(func(f *rt.Failure) { warn(strings.Join(s.failed(f).Traceback, "\n")) })
 	return s

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/eigenpad/eigenpad/internal/memory"
 	"github.com/eigenpad/eigenpad/kernel/internal/rt"
 	"github.com/eigenpad/eigenpad/kernel/internal/symbols"
 )
@@ -161,7 +162,7 @@ func (l *lowerer) declarations(pkg *ssa.Package) {
 	for _, member := range pkg.Members {
 		switch member := member.(type) {
 		case *ssa.Global:
-			if size := l.typeOf(member.Type()).Elem.Shape().Size(); uint64(size) > rt.MaxAllocation {
+			if size := l.typeOf(member.Type()).Elem.Shape().Size(); uint64(size) > uint64(memory.Limit()) {
 				panic(&Error{member.Pos(), fmt.Sprintf("%s would take %.4g GB, which is more than this machine has", member.Name(), float64(size)/1e9)})
 			}
 		case *ssa.Type:

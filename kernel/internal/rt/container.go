@@ -9,13 +9,11 @@ import (
 	"github.com/eigenpad/eigenpad/internal/memory"
 )
 
-// MaxAllocation is the size in bytes above which make and new fail. Asked for
-// more than the machine has, the Go runtime would end the process.
-var MaxAllocation uint64 = 1 << 40
-
+// checkAllocation refuses more than the machine has, for which the Go runtime
+// would end the process.
 func checkAllocation(count int, size uintptr) {
-	if bytes := float64(count) * float64(size); bytes > float64(MaxAllocation) {
-		panic(runtimeError(fmt.Sprintf("runtime error: cannot allocate %.4g GB; this machine has %.4g GB", bytes/1e9, float64(MaxAllocation)/1e9)))
+	if bytes := float64(count) * float64(size); bytes > float64(memory.Limit()) {
+		panic(runtimeError(fmt.Sprintf("runtime error: cannot allocate %.4g GB; this machine has %.4g GB", bytes/1e9, float64(memory.Limit())/1e9)))
 	} else if !memory.Room(int(bytes)) {
 		panic(runtimeError(fmt.Sprintf("runtime error: cannot allocate %.4g GB; too much memory is in use", bytes/1e9)))
 	}
