@@ -31,7 +31,7 @@ gpu-rehearsal: env cuda-env gpu-bundle
 lab: env build
 	$(IN_ENV) bin/eigenpad install --prefix "$(ENV)"
 	$(IN_ENV) JUPYTER_PREFER_ENV_PATH=1 jupyter lab notebooks \
-		--MappingKernelManager.default_kernel_name=eigenpad \
+		--MappingKernelManager.default_kernel_name=eigenpad --LatexExporter.template_name=eigenpad \
 		$$([ "$$(id -u)" = 0 ] && echo --allow-root) $(LAB_FLAGS)
 
 $(NODE_MODULES): install/lite/package-lock.json | env

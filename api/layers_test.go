@@ -11,7 +11,7 @@ import (
 // layers says which folders of the module a folder's code may import, besides
 // its own. The first row that holds a package applies. Tests may import anything.
 var layers = []struct{ folder, mayImport string }{
-	{"cmd", "kernel cuda display linalg internal notebooks"},
+	{"cmd", "kernel cuda display linalg internal notebooks install/addons"},
 	{"bench", "linalg internal"},
 	{"notebooks", ""},
 	{"install", ""},
@@ -20,8 +20,8 @@ var layers = []struct{ folder, mayImport string }{
 	{"cuda", "linalg internal"},
 	{"display", "linalg internal"},
 	// These two draw through display, as a user would.
-	{"linalg/bench", "display linalg internal/atomicfile internal/backend internal/measure internal/tensor internal/version"},
-	{"linalg/steps", "display linalg internal/typeset"},
+	{"linalg/bench", "display linalg internal/atomicfile internal/backend internal/measure internal/sheet internal/tensor internal/version"},
+	{"linalg/steps", "display linalg internal/sheet internal/tensor internal/typeset"},
 	{"linalg", "internal"},
 	{"internal/conformance", "linalg internal"},
 	{"internal", ""},

@@ -1,13 +1,12 @@
 package display
 
 import (
-	"bytes"
 	"fmt"
 	"path/filepath"
 	"strings"
 
-	"github.com/eigenpad/eigenpad/internal/atomicfile"
 	"github.com/eigenpad/eigenpad/internal/figure"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/linalg"
 )
 
@@ -26,10 +25,13 @@ func Animate(n int, frame func(k int) *Figure) *Animation {
 	}
 	a := &Animation{seconds: 0.2}
 	for k := range n {
-		if f := frame(k); f != nil {
-			a.frames = append(a.frames, f.inner())
-		} else {
+		f := frame(k)
+		if f == nil {
 			fail("Animate", linalg.ErrArgument, "frame %d is nil", k)
+		}
+		a.frames = append(a.frames, f.inner())
+		if !figure.Alike(a.frames[0], f.inner()) {
+			fail("Animate", linalg.ErrArgument, "frame %d differs from the first in its panels or its dimensions", k)
 		}
 	}
 	return a
@@ -45,7 +47,7 @@ func (a *Animation) FPS(rate float64) *Animation {
 
 // Render returns the moving picture.
 func (a *Animation) Render() Data {
-	return figure.Bundle(figure.Film(a.frames, a.seconds, true), a.String())
+	return sheet.Bundle(figure.Film(a.frames, a.seconds), a.String())
 }
 
 // String describes the last frame.
@@ -58,5 +60,5 @@ func (a *Animation) Save(path string) error {
 	if extension := filepath.Ext(path); !strings.EqualFold(extension, ".svg") {
 		return fmt.Errorf("an animation is saved as .svg, not %q", extension)
 	}
-	return atomicfile.Write(path, bytes.NewReader(figure.Film(a.frames, a.seconds, false)), 0o666)
+	return save(figure.Film(a.frames, a.seconds), path)
 }

@@ -39,11 +39,13 @@ func host() *linalg.Device {
 	return d
 }
 
-// array returns v as an array. A Go value stays on the host.
+// array returns v as an array. A Go value stays on the host, and text is read as by linalg.Parse.
 func array(op string, v any) (a *linalg.Array) {
 	as(op, func() {
 		a, _ = v.(*linalg.Array)
-		if a == nil {
+		if text, isText := v.(string); isText {
+			a = linalg.Parse(text, host())
+		} else if a == nil {
 			a = linalg.From(v, host())
 		}
 	})

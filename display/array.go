@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/eigenpad/eigenpad/internal/figure"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/tensor"
 	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
@@ -63,44 +64,46 @@ func present(a *linalg.Array) Data {
 		return onlyText("[] (empty: " + about + ")")
 	}
 	text := a.String() + "\n" + about
-	var markup string
+	var block sheet.Block
 	switch {
 	case isSpectrum(a):
-		f := spectrum("Auto", []item{{value: a}}, false)
-		if f.Width == 0 {
-			f.Width, f.Height = 480, 250
-		}
-		if a.Size() <= tableColumns(a) { // so that other factors fit beside it
-			f.Width, f.Height = 290, max(150, 0.72*f.Height)
-		}
-		d := figure.Bundle(f.SVG(), text+"\n"+f.String())
-		pictures := fmt.Sprintf("<div>%s</div>", d.Data[MIMETypeHTML])
-		if region := whereabouts(a); region != nil {
-			pictures += "<div>" + region.HTML() + "</div>"
-		}
-		d.Data[MIMETypeHTML] = pictures + values(a) + typeset.Caption(about)
-		return d
+		return spectrumData(a, text, about)
 	case role(a) == tensor.FactorT && a.NDim() == 2:
 		return schurData(a, text, about)
 	case small(a):
-		latex := excerpt(a, mostTypeset, mostTypeset).latex()
-		faintCaption := typeset.Coloured(typeset.Faint, `\scriptsize `+typeset.Text(about))
-		d := MakeData3(MIMETypeLatex, text, typeset.Display(latex+`\quad`+faintCaption))
-		d.Data[MIMETypeHTML] = padded(typeset.Inline(latex)) + typeset.Caption(about)
-		return d
+		latex := typeset.Display(sheet.MatrixLatex(excerpt(a, mostTypeset, mostTypeset).cells))
+		return sheet.Column(typesetWhole(a), sheet.Caption(about)).Bundle(text, MIMETypeLatex, latex)
 	case a.NDim() > 2:
-		markup = firstSlices(a)
+		block = firstSlices(a)
 	case a.NDim() == 1:
-		markup = excerpt(a, 1, tableColumns(a)+2).table() + profile(a).HTML()
+		block = sheet.Column(excerpt(a, 1, tableColumns(a)+2).table(), sheet.Figure(profile(a)))
 	case max(a.Dim(0), a.Dim(1)) > mostTabulated:
-		markup = heatmap(a, 380).HTML()
+		block = sheet.Figure(heatmap(a, 380))
 	default:
-		markup = typeset.Row("middle", excerpt(a, 8, tableColumns(a)).table(), heatmap(a, 260).HTML())
+		block = sheet.CentredRow(excerpt(a, 8, tableColumns(a)).table(), sheet.Figure(heatmap(a, 260)))
 	}
-	return MakeData3(MIMETypeHTML, text, markup+typeset.Caption(about+nonFinite(a)))
+	return sheet.Column(block, sheet.Caption(about+nonFinite(a))).Bundle(text)
 }
 
-func padded(markup string) string { return `<div style="margin:6px 0">` + markup + "</div>" }
+// typesetWhole takes an array that is small.
+func typesetWhole(a *linalg.Array) sheet.Block { return excerpt(a, mostTypeset, mostTypeset).matrix() }
+
+func spectrumData(a *linalg.Array, text, about string) Data {
+	f := spectrum("Auto", []item{{value: a}}, false)
+	if f.Width == 0 {
+		f.Width, f.Height = 480, 250
+	}
+	if a.Size() <= tableColumns(a) { // so that other factors fit beside it
+		f.Width, f.Height = 290, max(150, 0.72*f.Height)
+	}
+	picture := sheet.Figure(f)
+	parts := []sheet.Block{picture}
+	if region := whereabouts(a); region != nil {
+		parts = append(parts, sheet.Figure(region))
+	}
+	whole := sheet.Column(append(parts, values(a), sheet.Caption(about))...)
+	return whole.Bundle(text+"\n"+f.String(), MIMETypeSVG, picture.SVG())
+}
 
 func tableColumns(a *linalg.Array) int {
 	if a.DType().IsComplex() {
@@ -110,7 +113,7 @@ func tableColumns(a *linalg.Array) int {
 }
 
 // values lists eigenvalues or singular values below their picture.
-func values(a *linalg.Array) string {
+func values(a *linalg.Array) sheet.Block {
 	if a.NDim() > 2 {
 		a = a.Reshape(-1, a.Dim(-1))
 	}
@@ -118,7 +121,7 @@ func values(a *linalg.Array) string {
 	if a.NDim() > 1 {
 		return e.table()
 	}
-	return padded(typeset.Inline(e.latex()))
+	return e.matrix()
 }
 
 // nonFinite counts the NaN and Inf, which an excerpt may leave out.
@@ -142,25 +145,23 @@ func nonFinite(a *linalg.Array) string {
 	return text
 }
 
-func firstSlices(a *linalg.Array) string {
+func firstSlices(a *linalg.Array) sheet.Block {
 	batch := a.Shape()[:a.NDim()-2]
 	count := tensor.Count(batch)
-	var blocks []string
+	var blocks []sheet.Block
 	for k := range min(count, mostSlices) {
 		index := tensor.Unravel(k, batch)
-		slice := a.Index(index...)
-		block := typeset.Caption(strings.ReplaceAll(fmt.Sprint(index), " ", ", "))
-		if small(slice) {
-			block += padded(typeset.Inline(excerpt(slice, mostTypeset, mostTypeset).latex()))
+		place := sheet.Caption(strings.ReplaceAll(fmt.Sprint(index), " ", ", "))
+		if slice := a.Index(index...); small(slice) {
+			blocks = append(blocks, sheet.Column(place, typesetWhole(slice)))
 		} else {
-			block += heatmap(slice, 200).HTML()
+			blocks = append(blocks, sheet.Column(place, sheet.Figure(heatmap(slice, 200))))
 		}
-		blocks = append(blocks, block)
 	}
 	if count > mostSlices {
-		blocks = append(blocks, typeset.Caption(fmt.Sprintf("… and %d more", count-mostSlices)))
+		blocks = append(blocks, sheet.Caption(fmt.Sprintf("… and %d more", count-mostSlices)))
 	}
-	return typeset.Row("middle", blocks...)
+	return sheet.CentredRow(blocks...)
 }
 
 // profile plots a long vector. Of a very long one only the least and greatest

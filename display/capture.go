@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/eigenpad/eigenpad/internal/frontend"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 )
 
 // capture is a front end that gathers what a slider's function outputs.
@@ -64,18 +65,18 @@ func (c *capture) Clear(bool) {
 	c.printed.Reset()
 }
 
-// finish returns the outputs as one, above each other.
-func (c *capture) finish() Data {
+// finish returns the outputs as one, above each other and a caption.
+func (c *capture) finish(caption string) Data {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.flush()
-	if len(c.outputs) == 1 && c.outputs[0].Data[MIMETypeMarkdown] != nil { // which cannot go inside HTML
-		return MakeData3(MIMETypeMarkdown, textOf(c.outputs[0]), c.outputs[0].Data[MIMETypeMarkdown])
-	}
-	var markup, text string
+	var blocks []sheet.Block
+	var text string
 	for _, d := range c.outputs {
-		block, _ := markupOf(d)
-		markup, text = markup+"<div>"+block+"</div>", lines(text, textOf(d))
+		blocks, text = append(blocks, sheet.Of(d)), lines(text, textOf(d))
 	}
-	return MakeData3(MIMETypeHTML, text, markup)
+	if caption != "" || blocks == nil {
+		blocks = append(blocks, sheet.Caption(caption))
+	}
+	return sheet.Column(blocks...).Bundle(lines(text, caption))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
 )
@@ -21,54 +22,33 @@ func textOf(d Data) string {
 	return text
 }
 
-// markupOf returns a bundle as HTML, and whether that says more than its plain text.
-func markupOf(d Data) (markup string, rich bool) {
-	if s, ok := d.Data[MIMETypeHTML].(string); ok {
-		return s, true
-	}
-	if s, ok := d.Data[MIMETypeLatex].(string); ok {
-		return typeset.Inline(undelimited(s)), true
-	}
-	if s, ok := d.Data[MIMETypeSVG].(string); ok {
-		return typeset.Image(MIMETypeSVG, []byte(s), ""), true
-	}
-	for _, mime := range []string{MIMETypePNG, MIMETypeJPEG} {
-		if b, ok := d.Data[mime].([]byte); ok {
-			return typeset.Image(mime, b, textOf(d)), true
-		}
-	}
-	return typeset.Pre(textOf(d)), false
-}
-
 // beside returns the panels as a row, under a heading if there is one.
 func beside(heading string, panels []panel) Data {
-	var blocks, texts []string
+	var blocks []sheet.Block
+	var texts []string
 	anyRich, separator := false, " "
 	if heading != "" {
 		texts = append(texts, heading)
 	}
 	for _, p := range panels {
-		markup, rich := markupOf(p.data)
-		text := textOf(p.data)
+		block, text := sheet.Of(p.data), textOf(p.data)
 		if p.label != "" {
-			markup = "<div><b>" + typeset.HTML(p.label) + "</b></div>" + markup
-			text = p.label + ":\n" + text
-			rich = true
+			block, text = sheet.Column(sheet.Label(p.label), block), p.label+":\n"+text
 		}
 		if strings.Contains(text, "\n") {
 			separator = "\n\n"
 		}
-		blocks, texts = append(blocks, markup), append(texts, text)
-		anyRich = anyRich || rich
+		blocks, texts = append(blocks, block), append(texts, text)
+		anyRich = anyRich || p.label != "" || len(p.data.Data) > 1
 	}
-	d := onlyText(strings.Join(texts, separator))
-	if anyRich {
-		d.Data[MIMETypeHTML] = typeset.Row("top", blocks...)
-		if heading != "" {
-			d.Data[MIMETypeHTML] = padded(typeset.HTML(heading)) + typeset.Row("top", blocks...)
-		}
+	whole, text := sheet.Row(blocks...), strings.Join(texts, separator)
+	if !anyRich {
+		return onlyText(text)
 	}
-	return d
+	if heading != "" {
+		whole = sheet.Column(sheet.Sentence(heading), whole)
+	}
+	return whole.Bundle(text)
 }
 
 // Group shows several values together, as a cell does with the results of one
@@ -137,7 +117,7 @@ func equationTerm(term any) (latex, text string) {
 		return typeset.Text(term), term
 	case Data:
 		if latex, ok := term.Data[MIMETypeLatex].(string); ok {
-			return "{" + undelimited(latex) + "}", textOf(term)
+			return "{" + typeset.Undelimited(latex) + "}", textOf(term)
 		}
 		return typeset.Text(textOf(term)), textOf(term)
 	}
@@ -145,12 +125,12 @@ func equationTerm(term any) (latex, text string) {
 	switch a.NDim() {
 	case 0:
 		e := entries(a, false)[0]
-		return e.latex(), e.text
+		return e.Latex(), e.Text
 	case 1:
 		a = a.Reshape(a.Size(), 1)
 	}
 	g := excerpt(matrix("Equation", a), 8, 8)
-	return g.latex(), typeset.Brackets(g.texts())
+	return sheet.MatrixLatex(g.cells), typeset.Brackets(g.texts())
 }
 
 // Table shows columns of equal length under their names. A column is a vector or
@@ -172,7 +152,7 @@ func Table(columns ...any) Data {
 		g.header = append(g.header, name)
 		list := cells()
 		if at := slices.Index(g.rows, gap); at >= 0 {
-			list = slices.Insert(list, at, entry{text: "⋮"})
+			list = slices.Insert(list, at, entry{Text: "⋮"})
 		}
 		for i := range g.cells {
 			g.cells[i] = append(g.cells[i], list[i])
@@ -192,14 +172,14 @@ func Table(columns ...any) Data {
 		for _, j := range places(matrix("Table", a).Dim(1), mostColumns) {
 			add(strings.TrimSpace(it.name+" "+indexText(j, "⋯")), a.Dim(0), func() []entry {
 				if j == gap {
-					return slices.Repeat([]entry{{text: "⋯"}}, len(g.rows))
+					return slices.Repeat([]entry{{Text: "⋯"}}, len(g.rows))
 				}
 				return entries(pick(a.Col(j), 0, g.rows), false)
 			})
 		}
 	}
 	textRows := typeset.Grid(slices.Insert(g.texts(), 0, g.header))
-	return MakeData3(MIMETypeHTML, strings.Join(textRows, "\n"), g.table())
+	return g.table().Bundle(strings.Join(textRows, "\n"))
 }
 
 func sliceEntries(v reflect.Value, rows []int) []entry {
@@ -215,10 +195,10 @@ func sliceEntries(v reflect.Value, rows []int) []entry {
 			if array("Table", x).Size() == 1 {
 				list = append(list, entries(x, false)...)
 			} else {
-				list = append(list, entry{text: fmt.Sprintf("%.4g", x)})
+				list = append(list, entry{Text: fmt.Sprintf("%.4g", x)})
 			}
 		default:
-			list = append(list, entry{text: typeset.Clip(plain(x, false), 200)})
+			list = append(list, entry{Text: typeset.Clip(plain(x, false), 200)})
 		}
 	}
 	return list

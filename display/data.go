@@ -28,6 +28,7 @@ import (
 	"strings"
 
 	"github.com/eigenpad/eigenpad/internal/frontend"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/typeset"
 )
 
@@ -113,16 +114,7 @@ func Latex(latex string) Data { return formula("$", latex) }
 func Math(latex string) Data { return formula("$$", latex) }
 
 func formula(delimiter, latex string) Data {
-	return MakeData3(MIMETypeLatex, latex, delimiter+undelimited(latex)+delimiter)
-}
-
-func undelimited(latex string) string {
-	latex = strings.Trim(latex, "$")
-	backslashes := len(latex) - len(strings.TrimRight(latex, `\`))
-	if backslashes%2 == 1 {
-		latex += "$ " // that one was escaped
-	}
-	return latex
+	return MakeData3(MIMETypeLatex, latex, delimiter+typeset.Undelimited(latex)+delimiter)
 }
 
 // SVG shows a drawing.
@@ -192,16 +184,4 @@ func Any(mime string, v any) Data {
 // problem shows an error from a function that has no other way to return it.
 func problem(err error) Data { return verdict(typeset.Alert, "error: "+err.Error()) }
 
-func verdict(colour, text string) Data {
-	return MakeData3(MIMETypeHTML, text, `<div style="color:`+colour+`;font-weight:bold">`+typeset.HTML(text)+"</div>")
-}
-
-// Check shows whether an exercise's claim holds. A false one does not stop the notebook.
-//
-//	display.Check("x solves A x = b", linalg.AllClose(A.MatMul(x), b))
-func Check(claim string, holds bool) Data {
-	if holds {
-		return verdict(typeset.Good, "✓ Correct: "+claim)
-	}
-	return verdict(typeset.Alert, "✗ Not yet: "+claim)
-}
+func verdict(colour, text string) Data { return sheet.Verdict(colour, text).Bundle(text) }

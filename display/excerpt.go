@@ -5,10 +5,10 @@ import (
 	"math/cmplx"
 	"slices"
 	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"github.com/eigenpad/eigenpad/internal/figure"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
 )
@@ -27,7 +27,7 @@ func SetDigits(n int) (was int) {
 }
 
 // entry is an element as text, with its colour if it is remarkable.
-type entry struct{ text, colour string }
+type entry = typeset.Entry
 
 // entries formats all of a small array. With dim, what is no larger than the
 // rounding error of the largest entry is faint and short, but never hidden.
@@ -36,7 +36,7 @@ func entries(a *linalg.Array, dim bool) []entry {
 	if a.DType().Eps() == 0 {
 		flat := a.Reshape(-1)
 		for i := range list {
-			list[i].text = flat.Index(i).String()
+			list[i] = entry{Text: flat.Index(i).String(), IsNumber: a.DType() != linalg.Bool}
 		}
 		return list
 	}
@@ -57,11 +57,11 @@ func entries(a *linalg.Array, dim bool) []entry {
 		return typeset.Real(x, digits, bits)
 	}
 	for i, z := range numbers {
-		list[i].text = typeset.Join(part(real(z)), part(imag(z)))
+		list[i] = entry{Text: typeset.Join(part(real(z)), part(imag(z))), IsNumber: true}
 		if cmplx.IsNaN(z) || cmplx.IsInf(z) {
-			list[i].colour = typeset.Alert
+			list[i].Colour = typeset.Alert
 		} else if z != 0 && cmplx.Abs(z) < noise {
-			list[i].colour = typeset.Faint
+			list[i].Colour = typeset.Faint
 		}
 	}
 	return list
@@ -112,11 +112,11 @@ func excerpt(a *linalg.Array, rows, columns int) grid {
 		for _, j := range g.columns {
 			switch {
 			case i == gap && j == gap:
-				row = append(row, entry{text: "⋱"})
+				row = append(row, entry{Text: "⋱"})
 			case i == gap:
-				row = append(row, entry{text: "⋮"})
+				row = append(row, entry{Text: "⋮"})
 			case j == gap:
-				row = append(row, entry{text: "⋯"})
+				row = append(row, entry{Text: "⋯"})
 			default:
 				row, list = append(row, list[0]), list[1:]
 			}
@@ -133,55 +133,18 @@ func indexText(i int, dots string) string {
 	return strconv.Itoa(i)
 }
 
-func (g grid) each(format func(entry) string) [][]string {
-	rows := make([][]string, len(g.cells))
-	for i, row := range g.cells {
-		for _, e := range row {
-			rows[i] = append(rows[i], format(e))
+func (g grid) texts() [][]string { return sheet.Texts(g.cells) }
+
+func (g grid) matrix() sheet.Block { return sheet.Matrix(g.cells) }
+
+func (g grid) table() sheet.Block {
+	rows := append(sheet.Words(g.header), g.cells...)
+	for i := 0; g.numbered && i < len(rows); i++ {
+		var label entry
+		if i > 0 {
+			label = entry{Text: indexText(g.rows[i-1], "⋮"), Colour: typeset.Faint}
 		}
+		rows[i] = append([]entry{label}, rows[i]...)
 	}
-	return rows
-}
-
-func (g grid) texts() [][]string { return g.each(func(e entry) string { return e.text }) }
-
-var latexWords = map[string]string{
-	"⋱": `\ddots`, "⋮": `\vdots`, "⋯": `\cdots`, "true": `\text{true}`, "false": `\text{false}`,
-}
-
-func (e entry) latex() string {
-	if word, ok := latexWords[e.text]; ok {
-		return word
-	}
-	if e.colour != "" {
-		return typeset.Coloured(e.colour, typeset.Number(e.text))
-	}
-	return typeset.Number(e.text)
-}
-
-func (g grid) latex() string { return typeset.Matrix(g.each(entry.latex), 0) }
-
-func (e entry) html() string {
-	style := ""
-	if e.colour != "" {
-		style = "color:" + e.colour + ";"
-	}
-	if e.colour == typeset.Alert {
-		style += "font-weight:bold;"
-	}
-	if strings.LastIndex(e.text, "-") > 0 && !strings.Contains(e.text, " ") { // a line could break within the number
-		style += "white-space:nowrap"
-	}
-	if style == "" {
-		return typeset.HTML(e.text)
-	}
-	return `<span style="` + style + `">` + typeset.HTML(e.text) + "</span>"
-}
-
-func (g grid) table() string {
-	var labels []string
-	for i := 0; g.numbered && i < len(g.rows); i++ {
-		labels = append(labels, indexText(g.rows[i], "⋮"))
-	}
-	return typeset.Table(g.header, labels, g.each(entry.html))
+	return sheet.Table(rows, 0)
 }

@@ -9,18 +9,22 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/eigenpad/eigenpad/internal/figure"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/linalg"
 )
 
 // gonumPlot stands for *plot.Plot, whose package would add to a browser's download.
 type gonumPlot interface {
 	WriterTo(width, height vg.Length, format string) (io.WriterTo, error)
+	Draw(draw.Canvas)
 }
 
 const (
 	plotWidth, plotHeight = 5 * vg.Inch, 3.5 * vg.Inch
+	pixelsPerPoint        = 4.0 / 3
 	// A drawing of more bytes than this slows the page, and is sent as pixels.
 	mostPlotBytes = 1 << 20
 	// A matrix that has to be copied is drawn up to this many entries.
@@ -93,7 +97,12 @@ func plotData(p gonumPlot) Data {
 		text += ": " + title
 	}
 	if len(svg) <= mostPlotBytes {
-		return figure.Bundle(svg, text)
+		paint := func(c vg.Canvas) {
+			c.Scale(pixelsPerPoint, pixelsPerPoint)
+			p.Draw(draw.NewCanvas(c, plotWidth, plotHeight))
+		}
+		drawing := figure.Record(plotWidth*pixelsPerPoint, plotHeight*pixelsPerPoint, paint)
+		return sheet.Foreign(svg, drawing, text).Bundle(text, MIMETypeSVG, string(svg))
 	}
 	pixels, err := encodePlot(p, "png")
 	if err != nil {

@@ -107,7 +107,15 @@ func heatmap(a *linalg.Array, size float64) *figure.Figure {
 	if lo <= hi {
 		f.Summary += fmt.Sprintf(", %s from %s to %s", what, typeset.Short(lo), typeset.Short(hi))
 	}
-	r.Key, r.Numbers = true, !b.reduced()
+	r.Numbers = !b.reduced()
+	chooseColours(r)
+	return f
+}
+
+// chooseColours gives a heatmap the scale that suits its values.
+func chooseColours(r *figure.Raster) {
+	r.Key = true
+	lo, hi := figure.Extent(r.Values)
 	switch reach := math.Max(-lo, hi); {
 	case lo > hi:
 		r.Ramp = figure.Sequential
@@ -120,7 +128,6 @@ func heatmap(a *linalg.Array, size float64) *figure.Figure {
 	default:
 		r.Ramp, r.Lo, r.Hi = figure.Sequential, lo, hi
 	}
-	return f
 }
 
 // mostSpied is the most cells along a side of a pattern.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/eigenpad/eigenpad/internal/figure"
 	"github.com/eigenpad/eigenpad/internal/frontend"
-	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
 )
 
@@ -81,7 +80,6 @@ func Interact(f any, controls ...Control) {
 			check(op, Display(view))
 		}
 	}
-	s.out = Live(onlyText(""))
 	s.run()
 }
 
@@ -148,12 +146,11 @@ func (s *session) run() {
 			_ = captured.Display(problem(fmt.Errorf("%v", failure)))
 		}
 		detach()
-		d := captured.finish()
-		d.Data[MIMETypeText] = lines(textOf(d), strings.Join(setting, ", "))
-		if markup, ok := d.Data[MIMETypeHTML].(string); ok {
-			d.Data[MIMETypeHTML] = markup + typeset.Caption(strings.Join(setting, ", "))
+		if d := captured.finish(strings.Join(setting, ", ")); s.out == nil {
+			s.out = Live(d)
+		} else {
+			s.out.Update(d)
 		}
-		s.out.Update(d)
 		if failure != nil {
 			panic(failure)
 		}

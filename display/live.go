@@ -26,7 +26,11 @@ func Live(v any) *Output {
 
 func (o *Output) bundle(v any) Data {
 	d := Auto(v)
-	d.Transient = MIMEMap{frontend.DisplayID: o.id}
+	transient := MIMEMap{frontend.DisplayID: o.id}
+	if layout, ok := d.Transient[frontend.LayoutKey]; ok {
+		transient[frontend.LayoutKey] = layout
+	}
+	d.Transient = transient
 	return d
 }
 
@@ -98,8 +102,14 @@ func (b *ProgressBar) count() string {
 	return text
 }
 
+// bundle has no progress element, which nbconvert's sanitiser would show as text.
 func (b *ProgressBar) bundle() Data {
-	return MakeData3(MIMETypeHTML, named(b.label, b.count()), fmt.Sprintf(
-		`<div>%s <progress style="width:260px;vertical-align:middle" value="%d" max="%d"></progress> %s</div>`,
-		typeset.HTML(b.label), b.done+max(0, 1-b.total), max(1, b.total), b.count()))
+	const track = `<span style="display:inline-block;width:260px;vertical-align:middle;border:1px solid #808080">` +
+		`<span style="display:block;height:10px;width:%d%%;background-color:#0072b2"></span></span>`
+	percent := 100
+	if b.total > 0 {
+		percent = max(0, min(100, int(100*float64(b.done)/float64(b.total))))
+	}
+	markup := fmt.Sprintf("<div>%s "+track+" %s</div>", typeset.HTML(b.label), percent, b.count())
+	return MakeData3(MIMETypeHTML, named(b.label, b.count()), markup)
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/eigenpad/eigenpad/internal/figure"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/tensor"
-	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
 )
 
@@ -48,9 +48,9 @@ func schurData(t *linalg.Array, text, about string) Data {
 	if t.Dim(0) <= mostFramed {
 		f.Marks = append(f.Marks, frames)
 	}
-	markup := f.HTML()
+	block := sheet.Figure(f)
 	if small(t) {
-		markup = typeset.Row("middle", padded(typeset.Inline(excerpt(t, mostTypeset, mostTypeset).latex())), markup)
+		block = sheet.CentredRow(typesetWhole(t), block)
 	}
-	return MakeData3(MIMETypeHTML, text, markup+typeset.Caption(about+"; "+blocks))
+	return sheet.Column(block, sheet.Caption(about+"; "+blocks)).Bundle(text)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/eigenpad/eigenpad/internal/csr"
 	"github.com/eigenpad/eigenpad/internal/figure"
 	"github.com/eigenpad/eigenpad/internal/multifrontal"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
 	"github.com/eigenpad/eigenpad/linalg/sparse"
@@ -15,16 +16,15 @@ import (
 // sparseData shows a sparse matrix's pattern, beside its elements if they are few.
 func sparseData(s *sparse.Matrix) Data {
 	f := sparsePattern(s)
-	d := figure.Bundle(f.SVG(), s.String())
-	markup := d.Data[MIMETypeHTML].(string)
+	block := sheet.Figure(f)
+	svg := block.SVG()
 	if m, n := s.Dim(0), s.Dim(1); min(m, n) > 0 && max(m, n) <= mostTypeset {
 		if a := s.To(host()).Dense(); small(a) {
 			f.Width, f.Height, f.Note = 0.6*f.Width, 0.6*f.Height, ""
-			markup = typeset.Row("middle", padded(typeset.Inline(excerpt(a, mostTypeset, mostTypeset).latex())), f.HTML())
+			block = sheet.CentredRow(typesetWhole(a), sheet.Figure(f))
 		}
 	}
-	d.Data[MIMETypeHTML] = "<div>" + markup + "</div>" + typeset.Caption(s.Describe())
-	return d
+	return sheet.Column(block, sheet.Caption(s.Describe())).Bundle(s.String(), MIMETypeSVG, svg)
 }
 
 // marks is a picture of where a matrix has entries. Each cell has the greatest mark of those in its block.
@@ -117,11 +117,9 @@ func resultData(r sparse.Result) Data {
 	}
 	f := Convergence(r).inner()
 	f.Width, f.Height, f.Marks[0].Label = 460, 260, ""
-	words := typeset.Caption(r.String())
+	picture, words := sheet.Figure(f), sheet.Caption(r.String())
 	if !r.Converged {
-		words = verdict(typeset.Alert, r.String()).Data[MIMETypeHTML].(string)
+		words = sheet.Verdict(typeset.Alert, r.String())
 	}
-	d := figure.Bundle(f.SVG(), r.String())
-	d.Data[MIMETypeHTML] = fmt.Sprintf("<div>%s</div>%s", d.Data[MIMETypeHTML], words)
-	return d
+	return sheet.Column(picture, words).Bundle(r.String(), MIMETypeSVG, picture.SVG())
 }

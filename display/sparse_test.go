@@ -14,7 +14,7 @@ func TestASparsePatternIsThatOfItsDenseTwin(t *testing.T) {
 	for _, s := range []*sparse.Matrix{
 		sparse.Laplacian2D(3, 4), sparse.Laplacian2D(25, 27).Slice(":, 100:"), sparse.New(2, 2, []int{0}, []int{1}, 0), sparse.Eye(0),
 	} {
-		if got, want := Spy(s).inner().SVG(), Spy(s.Dense()).inner().SVG(); string(got) != string(want) {
+		if got, want := Spy(s).inner().Draw().SVG(), Spy(s.Dense()).inner().Draw().SVG(); string(got) != string(want) {
 			t.Errorf("the pictures of %s differ", s.Describe())
 		}
 	}

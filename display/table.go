@@ -1,12 +1,11 @@
 package display
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/eigenpad/eigenpad/internal/figure"
 	"github.com/eigenpad/eigenpad/internal/format"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/tensor"
 	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
@@ -28,20 +27,20 @@ func tableData(t *linalg.Table) Data {
 			var cell entry
 			switch {
 			case i == gap:
-				cell.text = "⋮"
+				cell.Text = "⋮"
 			case j == gap:
-				cell.text = "⋯"
+				cell.Text = "⋯"
 			case columns[j].IsMissing(i):
-				cell = entry{"NaN", typeset.Alert}
+				cell = entry{Text: "NaN", Colour: typeset.Alert}
 			default:
-				cell.text = typeset.Clip(columns[j].StringAt(i), longestText)
+				cell.Text = typeset.Clip(columns[j].StringAt(i), longestText)
 			}
 			g.cells[k] = append(g.cells[k], cell)
 		}
 	}
 	about := tensor.Plural(t.Len(), "row") + " of " + tensor.Plural(len(columns), "column")
 	text := strings.Join(typeset.Grid(slices.Insert(g.texts(), 0, g.header)), "\n")
-	return MakeData3(MIMETypeHTML, text+"\n"+about, g.table()+typeset.Caption(about))
+	return sheet.Column(g.table(), sheet.Caption(about)).Bundle(text + "\n" + about)
 }
 
 func startsWithTable(values []any) bool {
@@ -84,30 +83,4 @@ func withoutGroups(list []item) (series []item, groups []string) {
 		}
 	}
 	return list, nil
-}
-
-// splitByGroup replaces the one series of a figure by one for each group, in the order in which they first occur.
-func splitByGroup(op string, f *figure.Figure, groups []string) {
-	const mostGroups = 20
-	if len(f.Marks) != 1 || len(groups) != len(f.Marks[0].Y) {
-		fail(op, linalg.ErrShape, "text sorts one series into groups, and needs a name for each of its points")
-	}
-	whole := f.Marks[0]
-	f.Marks, f.Y.Label = nil, whole.Label
-	for i, group := range groups {
-		if group == "" {
-			group = "(empty)"
-		}
-		k := slices.IndexFunc(f.Marks, func(m figure.Mark) bool { return m.Label == group })
-		if k < 0 {
-			k = len(f.Marks)
-			f.Marks = append(f.Marks, figure.Mark{Kind: whole.Kind, Label: group, Style: k})
-		}
-		if k == mostGroups {
-			fail(op, linalg.ErrShape, "the text names more than %d groups, which colours cannot tell apart", mostGroups)
-		}
-		m := &f.Marks[k]
-		m.X, m.Y = append(m.X, whole.X[i]), append(m.Y, whole.Y[i])
-	}
-	f.Summary += fmt.Sprintf(", in %s", tensor.Plural(len(f.Marks), "group"))
 }

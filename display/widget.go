@@ -54,5 +54,8 @@ func (w *widget) reference() string { return "IPY_MODEL_" + w.comm.ID() }
 
 func (w *widget) view(text string) Data {
 	model := MIMEMap{"model_id": w.comm.ID(), "version_major": 2, "version_minor": 0}
-	return MakeData3("application/vnd.jupyter.widget-view+json", text, model)
+	d := MakeData3("application/vnd.jupyter.widget-view+json", text, model)
+	// For this type, our extension of JupyterLab shows the widget, or the text if its kernel has gone.
+	d.Data["application/vnd.eigenpad.widget+json"] = MIMEMap{}
+	return d
 }

@@ -7,6 +7,9 @@ dependencies:
   - jupyterlab>=4.6,<5
   - jupyterlab_widgets>=3,<4
   - libopenblas
+  # Handouts and marking
+  - nbgrader
+  - pandoc
   # The static site. The extension relies on how this release routes messages.
   - jupyterlite-core=0.7.4
   - libdeflate
@@ -27,6 +30,7 @@ dependencies:
   - playwright-python
   - poppler
   - pytest
+  - pytest-xdist
   # Linters, pinned so that a new rule cannot fail old code
   - golangci-lint=2.12
   - mypy=1.20

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/eigenpad/eigenpad/kernel/internal/message"
 	"github.com/eigenpad/eigenpad/kernel/internal/notebook"
@@ -20,10 +21,28 @@ import (
 // fails, or when ctx ends. Unless output is empty, it saves the notebook there
 // with the new outputs, also after a failure.
 func Run(ctx context.Context, path, output string) error {
-	return run(ctx, path, output, os.Stdin, os.Stdout, os.Stderr)
+	return RunWith(ctx, path, RunOptions{Output: output})
 }
 
-func run(ctx context.Context, path, output string, stdin io.Reader, stdout, stderr io.Writer) error {
+// RunOptions say how [RunWith] executes a notebook.
+type RunOptions struct {
+	_ struct{} // literals must name their fields, so that more can be added
+
+	// Output, unless it is empty, is where the notebook is saved.
+	Output string
+	// AllowErrors goes on after a cell that fails, which is then no error.
+	AllowErrors bool
+	// Timeout, unless it is zero, stops and fails a cell that takes longer.
+	Timeout time.Duration
+}
+
+// RunWith is [Run] with more options.
+func RunWith(ctx context.Context, path string, options RunOptions) error {
+	return run(ctx, path, options, os.Stdin, os.Stdout, os.Stderr)
+}
+
+func run(ctx context.Context, path string, options RunOptions, stdin io.Reader, stdout, stderr io.Writer) error {
+	output := options.Output
 	n, err := notebook.Read(path, languageName)
 	if err != nil {
 		return err
@@ -44,7 +63,10 @@ func run(ctx context.Context, path, output string, stdin io.Reader, stdout, stde
 	}()
 	err = n.Execute(ctx,
 		notebook.Kernel{Handle: supervisor.Handle, Messages: messages},
-		notebook.Options{Terminal: notebook.NewTerminal(stdin, stdout, stderr), Keep: output != ""})
+		notebook.Options{
+			Terminal: notebook.NewTerminal(stdin, stdout, stderr), Keep: output != "",
+			AllowErrors: options.AllowErrors, Timeout: options.Timeout,
+		})
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}

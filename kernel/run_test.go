@@ -112,7 +112,7 @@ func TestRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			path := writeNotebook(t, c.cells...)
 			var stdout, stderr strings.Builder
-			err := run(t.Context(), path, path, strings.NewReader(c.stdin), &stdout, &stderr)
+			err := run(t.Context(), path, RunOptions{Output: path}, strings.NewReader(c.stdin), &stdout, &stderr)
 			if (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err) {
 				t.Errorf("error %v, want %q", err, c.err)
 			}
@@ -130,7 +130,7 @@ func TestRunWorksInTheNotebooksFolderAndLeavesItAlone(t *testing.T) {
 	path := writeNotebook(t, "cwd")
 	before := must(os.ReadFile(path))
 	var stdout strings.Builder
-	if err := run(t.Context(), path, "", nil, &stdout, io.Discard); err != nil {
+	if err := run(t.Context(), path, RunOptions{}, nil, &stdout, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	if want := filepath.Dir(path) + "\n"; stdout.String() != want {
@@ -145,7 +145,7 @@ func TestRunKeepsWhatItDoesNotKnow(t *testing.T) {
 	path := writeFile(t, "\ufeff"+`{"nbformat": 4, "nbformat_minor": 5, "metadata": {"big": 12345678901234567890, "tool": 1.50},
 		"cells": [{"cell_type": "markdown", "id": "m", "source": ["<b>λ</b>"], "attachments": {}},
 		{"cell_type": "code", "id": "c", "source": ["print a\n", "print b"], "metadata": {"odd": true}}]}`)
-	if err := run(t.Context(), path, path, nil, io.Discard, io.Discard); err != nil {
+	if err := run(t.Context(), path, RunOptions{Output: path}, nil, io.Discard, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	text := string(must(os.ReadFile(path)))
@@ -173,7 +173,7 @@ func TestRunRefusesBadFiles(t *testing.T) {
 		`{"cells": [], "metadata": {"kernelspec": {"language": "python"}}}`: "language is python",
 	} {
 		path := writeFile(t, text)
-		if err := run(t.Context(), path, path, nil, io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+		if err := run(t.Context(), path, RunOptions{Output: path}, nil, io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error %v, want %q", text, err, want)
 		}
 		if string(must(os.ReadFile(path))) != text {
@@ -182,7 +182,7 @@ func TestRunRefusesBadFiles(t *testing.T) {
 	}
 	path := writeNotebook(t, "print a")
 	var stdout strings.Builder
-	if err := run(t.Context(), path, filepath.Join(path+".d", "out"), nil, &stdout, io.Discard); err == nil || stdout.Len() > 0 {
+	if err := run(t.Context(), path, RunOptions{Output: filepath.Join(path+".d", "out")}, nil, &stdout, io.Discard); err == nil || stdout.Len() > 0 {
 		t.Errorf("with nowhere to save: error %v after printing %q", err, &stdout)
 	}
 }
@@ -195,7 +195,7 @@ func TestRunSavesWhenInterrupted(t *testing.T) {
 	path := writeNotebook(t, "print a\nblock", "print b")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if err := run(ctx, path, path, nil, cancelOnWrite(cancel), io.Discard); err == nil || !strings.Contains(err.Error(), "cell 1 was interrupted") {
+	if err := run(ctx, path, RunOptions{Output: path}, nil, cancelOnWrite(cancel), io.Discard); err == nil || !strings.Contains(err.Error(), "cell 1 was interrupted") {
 		t.Errorf("error %v", err)
 	}
 	if got, want := saved(t, path), "1 stream:a/ error:Failure\nnull"; got != want {

@@ -30,7 +30,7 @@ var commands = []command{
 	{"uninstall", "[--user | --sys-prefix | --prefix DIR]", "remove the kernel from Jupyter", runUninstall},
 	{"course", "DIR", "write the course's notebooks to a folder", runCourse},
 	{"kernel", "CONNECTION_FILE", "be the kernel; Jupyter runs this", runKernel},
-	{"run", "NOTEBOOK [-o OUT.ipynb]", "execute a notebook without Jupyter", runNotebook},
+	{"run", "NOTEBOOK [-o OUT.ipynb] [OPTIONS]", "execute a notebook without Jupyter", runNotebook},
 	{"export", "NOTEBOOK -o DIR [--source DIR]", "write a notebook as a Go program", runExport},
 	{"doctor", "", "check the kernel, the devices and the Jupyter set-up", runDoctor},
 	{"bench", "[OPTIONS]", "time the standard operations, and check their results", runBench},

@@ -35,6 +35,7 @@ jupyter lite build --contents "$course" --output-dir "$work/site" --no-sourcemap
 	--apps lab --apps notebooks --apps tree --apps edit --apps consoles \
 	--extra-ignore-contents '\.go$' \
 	--LiteBuildConfig.federated_extensions="$here/labextension" \
+	--LiteBuildConfig.federated_extensions="$here/../addons/labextensions/eigenpad-outputs" \
 	--LiteBuildConfig.federated_extensions="$widgets" >"$work/log" 2>&1 || {
 	cat "$work/log" >&2
 	exit 1

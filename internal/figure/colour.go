@@ -3,8 +3,6 @@ package figure
 import (
 	"image/color"
 	"math"
-
-	"gonum.org/v1/plot/vg"
 )
 
 func rgb(hex uint32) color.NRGBA {
@@ -21,23 +19,14 @@ var (
 	cycle = []color.NRGBA{
 		rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7), rgb(0xe69f00), rgb(0x56b4e9), ink,
 	}
-	dashes = [][]vg.Length{nil, {7, 4}, {1.5, 3.5}, {9, 4, 1.5, 4}, {4, 4}}
+	red, purple = rgb(0xc81e2d), rgb(0x7b3fa0)
 )
 
 // dark pairs a colour with what replaces it on a dark page.
 var dark = [][2]color.NRGBA{
 	{paper, rgb(0x111111)}, {ink, rgb(0xe4e4e4)}, {grey, rgb(0xa0a0a0)}, {pale, rgb(0x383838)},
 	{cycle[0], cycle[5]}, {cycle[5], rgb(0xf0e442)}, {cycle[1], rgb(0xf07f2a)},
-}
-
-func (m *Mark) colour() color.NRGBA {
-	switch {
-	case m.Shade > 0:
-		return Sequential.at(float64(m.Shade) / 255)
-	case m.Style < 0:
-		return []color.NRGBA{ink, grey}[-1-m.Style]
-	}
-	return cycle[m.Style%len(cycle)]
+	{red, rgb(0xff5c64)}, {purple, rgb(0xb98ae0)},
 }
 
 func translucent(c color.NRGBA, alpha uint8) color.NRGBA {

@@ -1,15 +1,13 @@
 // Package figure draws charts on gonum canvases. A Figure is plain data: it knows
-// nothing of arrays, and can be drawn many times, to SVG, PNG or PDF. Start
-// reading at Figure, then layout.go.
+// nothing of arrays, and is drawn once, to a Drawing, which is written as SVG, PNG or PDF.
+// Start reading at Figure, then layout.go.
 package figure
 
 import (
 	"fmt"
+	"image/color"
 	"math"
 	"strings"
-
-	"github.com/eigenpad/eigenpad/internal/frontend"
-	"github.com/eigenpad/eigenpad/internal/typeset"
 )
 
 // Figure is one pair of axes and what is drawn on them.
@@ -23,6 +21,11 @@ type Figure struct {
 	Bare          bool // no axes
 	Raster        *Raster
 	Marks         []Mark
+	Shades        *Raster // a colour bar for the Shade of the marks
+	Space         *Space  // nil for a figure of the plane
+	// A figure with Panels has only its headings besides them.
+	Panels  []*Figure
+	Columns int
 }
 
 // Axis says how one coordinate is laid out.
@@ -45,11 +48,19 @@ const (
 	Trace      // a line with a marker on each point
 	Dots
 	Stems
-	Bars  // X has the edges, one more than Y
-	Area  // translucent polygons
-	Arrow // from the origin to each point
-	Words // Text beside each point
-	Level // a dashed line across the figure at each Y
+	Bars     // X has the edges, one more than Y
+	Area     // translucent polygons
+	Arrow    // from the origin to each point
+	Words    // Text beside each point
+	Level    // a dashed line across the figure at each Y
+	Upright  // the same, up the figure at each X
+	Straight // the whole line through two points
+	Columns  // a bar of some Breadth from zero to each point
+	Tags     // Text over each point
+	Callouts // Text with an arrow to each point
+	Network  // a ring round the Text of each point, and Links
+	Flat     // in space, the whole plane through three points
+	Mesh     // in space, a surface through rows of points
 )
 
 // Styles that are not in the cycle of a series' colours.
@@ -60,18 +71,25 @@ const (
 
 // Mark is a set of points, drawn in one way.
 type Mark struct {
-	Kind   Kind
-	X, Y   []float64
-	Text   []string
-	Label  string // in the legend
-	Style  int    // the number of a series, or Ink or Grey
-	Pinned bool   // Style stays when the mark is added to another figure
-	Shade  uint8  // if not zero, the colour is this place in the sequential map
-	Solid  bool   // no dashes, whatever the series
-	Dashed bool   // dashes, whatever the series
-	Faint  bool   // a thin, translucent line
-	Guide  bool   // not data: points that cannot be drawn are not reported
-	Loose  bool   // does not widen the axes
+	Kind         Kind
+	X, Y         []float64
+	Z            []float64 // in space; with none, the mark lies on the floor
+	Across       int       // the points in a row of a Mesh
+	Breadth      float64
+	Crowd        int // if the mark is one class of some Dots, the number of them all
+	Links        []Link
+	Text         []string
+	Label        string      // in the legend
+	Style        int         // the number of a series, or Ink or Grey
+	Pinned       bool        // Style stays when the mark is added to another figure
+	Shade        uint8       // if not zero, the colour is this place in the sequential map
+	Solid        bool        // no dashes, whatever the series
+	Colour       color.NRGBA // unless it is transparent, it overrides the series' own
+	Dash, Marker uint8       // the same, as places in DashNames and MarkerNames that count from 1
+	Faint        bool        // a thin, translucent line
+	Guide        bool        // not data: points that cannot be drawn are not reported
+	Loose        bool        // does not widen the axes
+	Edged        bool        // the axes leave no room round it
 }
 
 // Finite reports whether x is neither NaN nor infinite.
@@ -111,6 +129,9 @@ func (f *Figure) size() (width, height float64) {
 	if f.Width > 0 {
 		return f.Width, f.Height
 	}
+	if f.Space != nil {
+		return 500, 420
+	}
 	return 540, 320
 }
 
@@ -124,7 +145,7 @@ func (f *Figure) notes() []string {
 	for _, m := range f.Marks {
 		for i := 0; i < len(m.Y) && !m.Guide; i++ {
 			points++
-			if x, y := m.X[i], m.Y[i]; !Finite(x) || !Finite(y) {
+			if x, y := m.X[i], m.Y[i]; !Finite(x) || !Finite(y) || m.Z != nil && !Finite(m.Z[i]) {
 				nonFinite++
 			} else if m.Kind != Bars && (f.X.Log && x <= 0 || f.Y.Log && y <= 0) {
 				nonPositive++
@@ -137,7 +158,7 @@ func (f *Figure) notes() []string {
 	if nonPositive > 0 {
 		notes = append(notes, fmt.Sprintf("not drawn: %d zero or negative", nonPositive))
 	}
-	if points == 0 && f.Raster == nil && notes == nil {
+	if points == 0 && f.Raster == nil && notes == nil && f.Panels == nil && !f.hasGuides() {
 		notes = append(notes, "no data")
 	}
 	return notes
@@ -151,20 +172,18 @@ func (f *Figure) String() string {
 			lines = append(lines, line)
 		}
 	}
+	for _, panel := range f.Panels {
+		lines = append(lines, panel.String())
+	}
 	return strings.Join(lines, "\n")
 }
 
-// Bundle returns a picture with its description, in the forms that notebooks,
-// untrusted ones too, and their converters show.
-func Bundle(svg []byte, text string) frontend.Data {
-	return frontend.Data{Data: map[string]any{
-		"text/plain":    text,
-		"text/html":     typeset.Image("image/svg+xml", svg, typeset.Clip(text, 300)),
-		"image/svg+xml": string(svg),
-	}}
-}
-
-// HTML returns markup that holds the figure.
-func (f *Figure) HTML() string {
-	return typeset.Image("image/svg+xml", f.SVG(), typeset.Clip(f.String(), 300))
+// hasGuides reports whether there is a shape to see, such as a plane, that is made of no data.
+func (f *Figure) hasGuides() bool {
+	for _, m := range f.Marks {
+		if m.Guide && len(m.Y) > 0 && m.Kind != Level && m.Kind != Upright {
+			return true
+		}
+	}
+	return false
 }

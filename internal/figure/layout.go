@@ -21,6 +21,7 @@ const (
 	lineHeight    = 18
 	swatch        = 24 // the width of a legend's sample
 	widestHeading = 700
+	spare         = 1.06 // a viewer that lacks the font may take a wider one
 	mostKeys      = 12
 )
 
@@ -56,14 +57,14 @@ func fit(s string, style text.Style, width vg.Length) string {
 
 // frame is the part of a layout that the pictures of an animation share.
 type frame struct {
-	x, y        scale
+	x, y, z     scale
 	top, aside  vg.Length // the room for headings, and for the legend
 	width, high vg.Length
 }
 
 func frameOf(figures ...*Figure) frame {
 	var fr frame
-	fr.x, fr.y = scales(figures...)
+	fr.x, fr.y, fr.z = scales(figures...)
 	w, h := figures[0].size()
 	fr.width, fr.high = vg.Length(w), vg.Length(h)
 	for _, f := range figures {
@@ -73,9 +74,9 @@ func frameOf(figures ...*Figure) frame {
 		}
 		fr.top = max(fr.top, top)
 		for _, m := range f.keys() {
-			fr.aside = max(fr.aside, min(keyText.Width(typeset.Clip(m.Label, 200))+1, 200)+swatch+2*margin)
+			fr.aside = max(fr.aside, min(spare*keyText.Width(typeset.Clip(m.Label, 200))+1, 200)+swatch+2*margin)
 		}
-		if f.Raster != nil && f.Raster.Key {
+		if f.colourBar() != nil {
 			fr.aside = max(fr.aside, 84)
 		}
 	}
@@ -99,49 +100,84 @@ func (f *Figure) keys() []Mark {
 	return keys
 }
 
-func (f *Figure) draw(canvas vg.Canvas, fr frame) {
-	page := draw.NewCanvas(canvas, fr.width, fr.high)
-	page.SetColor(paper)
-	page.Fill(page.Path())
-	area := draw.Crop(page, margin, -margin-fr.aside, margin, -margin-fr.top)
-	p := f.axes(fr, area)
+// colourBar returns what the figure's key of colours explains, or nil.
+func (f *Figure) colourBar() *Raster {
+	if f.Raster != nil && f.Raster.Key {
+		return f.Raster
+	}
+	return f.Shades
+}
+
+func (f *Figure) draw(fr frame) *Drawing {
+	return Record(fr.width, fr.high, func(canvas vg.Canvas) {
+		page := draw.NewCanvas(canvas, fr.width, fr.high)
+		page.SetColor(paper)
+		page.Fill(page.Path())
+		area := draw.Crop(page, margin, -margin-fr.aside, margin, -margin-fr.top)
+		p := pen{Canvas: area, wash: newWash(f.Marks)}
+		if f.Space != nil {
+			f.drawSpace(p, [3]scale{fr.x, fr.y, fr.z})
+		} else {
+			area = f.drawPlane(&p, fr)
+		}
+		f.legend(p, vg.Point{X: area.Max.X + margin + 2, Y: p.Max.Y - lineHeight/2})
+		f.headings(page, p.Min.X-p.overhang)
+	})
+}
+
+// drawPlane draws within the pen's rectangle, and narrows that to what the axes enclose.
+// It returns the part that they take up with their labels.
+func (f *Figure) drawPlane(p *pen, fr frame) (area draw.Canvas) {
+	area = p.Canvas
+	if f.Bare {
+		p.overhang = min(f.inset(), p.Size().X/4, p.Size().Y/4)
+		area = draw.Crop(area, p.overhang, -p.overhang, p.overhang, -p.overhang)
+	}
+	a := f.axes(fr, area)
 	if f.Equal {
-		if f.Raster == nil && (f.X.Lo >= f.X.Hi || f.Y.Lo >= f.Y.Hi) {
-			size := p.inside(area).Size()
+		if f.Raster == nil && !f.isEdged() && (f.X.Lo >= f.X.Hi || f.Y.Lo >= f.Y.Hi) {
+			size := a.inside(area).Size()
 			ratio := float64(size.X / size.Y)
 			fr.x.widen(max(0, fr.y.half()*ratio-fr.x.half()))
 			fr.y.widen(max(0, fr.x.half()/ratio-fr.y.half()))
-			p = f.axes(fr, area)
+			a = f.axes(fr, area)
 		}
 		for range 3 { // the padding for labels changes a little with the size
-			size, ratio := p.inside(area).Size(), vg.Length(fr.x.half()/fr.y.half())
+			size, ratio := a.inside(area).Size(), vg.Length(fr.x.half()/fr.y.half())
 			area = draw.Crop(area, 0, min(0, size.Y*ratio-size.X), max(0, size.Y-size.X/ratio), 0)
 		}
 	}
-	data := area
+	p.Canvas, p.x, p.y = area, fr.x, fr.y
 	if !f.Bare {
-		data = p.inside(area)
-		p.draw(area, data)
+		p.Canvas = a.inside(area)
+		a.draw(area, p.Canvas)
 	}
-	pen := pen{Canvas: data, x: fr.x, y: fr.y}
 	if f.Raster != nil {
-		pen.raster(f.Raster)
+		p.raster(f.Raster)
 	} else if !f.Bare {
-		pen.grid(p)
+		p.grid(a)
 	}
 	for i := range f.Marks {
-		pen.mark(&f.Marks[i])
+		p.mark(&f.Marks[i])
 	}
-	at := vg.Point{X: area.Max.X + margin + 2, Y: data.Max.Y - lineHeight/2}
+	area.Max.X += p.overhang
+	return area
+}
+
+func (f *Figure) isEdged() bool {
+	return slices.ContainsFunc(f.Marks, func(m Mark) bool { return m.Edged })
+}
+
+// legend draws the keys downwards from a point.
+func (f *Figure) legend(p pen, at vg.Point) {
 	for _, m := range f.keys() {
-		pen.key(&m, at)
-		page.FillText(keyText, at.Add(vg.Point{X: swatch + 4}), fit(m.Label, keyText, 200))
+		p.key(&m, at)
+		p.FillText(keyText, at.Add(vg.Point{X: swatch + 4}), fit(m.Label, keyText, 200))
 		at.Y -= lineHeight + 1
 	}
-	if f.Raster != nil && f.Raster.Key {
-		f.Raster.bar(page, vg.Point{X: at.X, Y: at.Y + lineHeight/2}, data.Min.Y)
+	if r := f.colourBar(); r != nil {
+		r.bar(p.Canvas, vg.Point{X: at.X, Y: at.Y + lineHeight/2}, p.Min.Y)
 	}
-	f.headings(page, data.Min.X)
 }
 
 func (f *Figure) headings(page draw.Canvas, left vg.Length) {

@@ -4,7 +4,6 @@ import (
 	"image/color"
 	"math"
 
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -12,7 +11,9 @@ import (
 // pen draws marks in the rectangle that the axes enclose.
 type pen struct {
 	draw.Canvas
-	x, y scale
+	x, y     scale
+	wash     *wash
+	overhang vg.Length // how far a label may reach beyond the rectangle
 }
 
 // at returns where a point falls, and whether it can be drawn at all.
@@ -23,23 +24,6 @@ func (p pen) at(x, y float64) (vg.Point, bool) {
 
 func (p pen) inside(pt vg.Point) bool {
 	return pt.X > p.Min.X-0.5 && pt.X < p.Max.X+0.5 && pt.Y > p.Min.Y-0.5 && pt.Y < p.Max.Y+0.5
-}
-
-func (m *Mark) line() draw.LineStyle {
-	style := draw.LineStyle{Color: m.colour(), Width: 2}
-	switch {
-	case m.Faint:
-		style.Color, style.Width = translucent(m.colour(), 110), 0.8
-	case m.Kind == Level:
-		style.Width, style.Dashes = 1.2, dashes[1]
-	case m.Style < 0 || m.Kind == Area:
-		style.Width = 1.2
-	case m.Dashed:
-		style.Dashes = dashes[1]
-	case m.Kind == Line && !m.Solid && m.Shade == 0:
-		style.Dashes = dashes[m.Style%len(dashes)]
-	}
-	return style
 }
 
 func polyline(path *vg.Path, points []vg.Point) {
@@ -105,7 +89,7 @@ func (p pen) mark(m *Mark) {
 	case Line, Trace:
 		p.curve(m)
 	case Dots:
-		radius := max(1.5, min(4.5, 36/math.Sqrt(float64(len(m.Y)))))
+		radius := max(1.5, min(4.5, 36/math.Sqrt(float64(max(len(m.Y), m.Crowd)))))
 		p.dots(m, vg.Length(radius))
 	case Stems:
 		p.stems(m)
@@ -127,14 +111,52 @@ func (p pen) mark(m *Mark) {
 				p.head(m.colour(), origin, tip)
 			}
 		}
-	case Words:
-		for i, s := range m.Text {
-			if pt, ok := p.at(m.X[i], m.Y[i]); ok && p.inside(pt) {
-				style := lettering(13, m.colour(), text.XLeft, text.YBottom)
-				p.FillText(style, pt.Add(vg.Point{X: 5, Y: 3}), fit(s, keyText, 160))
+	case Words, Tags, Callouts:
+		p.words(m)
+	case Upright:
+		for _, x := range m.X {
+			if u := p.x.unit(x); u >= 0 && u <= 1 {
+				p.stroke(m.line(), []vg.Point{{X: p.X(u), Y: p.Min.Y}, {X: p.X(u), Y: p.Max.Y}})
 			}
 		}
+	case Straight:
+		p.straight(m)
+	case Columns:
+		p.columns(m)
+	case Network:
+		p.network(m)
 	}
+}
+
+// straight draws a line from edge to edge. On a logarithmic axis it is a curve.
+func (p pen) straight(m *Mark) {
+	x, y := p.x.linear(), p.y.linear()
+	a, b := spot{x.unit(m.X[0]), y.unit(m.Y[0])}, spot{x.unit(m.X[1]), y.unit(m.Y[1])}
+	first, last := clip(a, b, math.Inf(-1), math.Inf(1))
+	pieces, line := 1, *m
+	if p.x.Log || p.y.Log {
+		pieces = 4000
+	}
+	line.Kind, line.X, line.Y, line.Solid = Line, nil, nil, true
+	for k := 0; k <= pieces && first <= last; k++ {
+		share := first + (last-first)*float64(k)/float64(pieces)
+		line.X, line.Y = append(line.X, m.X[0]+share*(m.X[1]-m.X[0])), append(line.Y, m.Y[0]+share*(m.Y[1]-m.Y[0]))
+	}
+	p.curve(&line)
+}
+
+func (p pen) columns(m *Mark) {
+	var path vg.Path
+	for i, y := range m.Y {
+		left, right := p.X(p.x.unit(m.X[i]-m.Breadth/2)), p.X(p.x.unit(m.X[i]+m.Breadth/2))
+		top, ground := p.Y(max(0, min(1, p.y.unit(y)))), p.ground()
+		if Finite(p.y.warp(y)) && Finite(float64(right-left)) {
+			bar := []vg.Point{{X: left, Y: ground}, {X: left, Y: top}, {X: right, Y: top}, {X: right, Y: ground}}
+			polyline(&path, p.ClipPolygonXY(bar))
+		}
+	}
+	p.SetColor(m.colour())
+	p.Fill(path)
 }
 
 func (p pen) bars(m *Mark) {
@@ -157,40 +179,36 @@ func (p pen) bars(m *Mark) {
 	}
 }
 
-func (p pen) head(c color.Color, from, tip vg.Point) {
-	d := tip.Sub(from)
-	length := vg.Length(math.Hypot(float64(d.X), float64(d.Y)))
-	if length > 1 {
-		d = d.Scale(min(11, length) / length)
-		side, base := vg.Point{X: -d.Y, Y: d.X}.Scale(0.42), tip.Sub(d)
-		p.fill(c, []vg.Point{tip, base.Add(side), base.Sub(side)})
-	}
-}
+func (p pen) head(c color.Color, from, tip vg.Point) { p.fill(c, arrowhead(from, tip)) }
 
-// markers are the shapes after the disc, as corners on a circle of radius 1.
-var markers = [][]vg.Point{
-	{{X: -0.85, Y: -0.85}, {X: 0.85, Y: -0.85}, {X: 0.85, Y: 0.85}, {X: -0.85, Y: 0.85}},
-	{{X: -1.1, Y: -0.8}, {X: 1.1, Y: -0.8}, {Y: 1.2}},
-	{{X: -1.2}, {Y: -1.2}, {X: 1.2}, {Y: 1.2}},
+func arrowhead(from, tip vg.Point) []vg.Point {
+	const longest = 11
+	shaft := tip.Sub(from)
+	if length(shaft) <= 1 {
+		return nil
+	}
+	size := min(longest, length(shaft))
+	base, side := tip.Sub(shaft.Scale(size/length(shaft))), across(shaft).Scale(0.42*size)
+	return []vg.Point{tip, base.Add(side), base.Sub(side)}
 }
 
 func (p pen) markers(m *Mark, points []vg.Point, radius vg.Length) {
 	var path vg.Path
-	shape := max(m.Style, 0) % (len(markers) + 1)
+	shape := m.marker()
 	for _, pt := range points {
-		if shape == 0 || radius < 2 {
+		if shape == nil || radius < 2 {
 			path.Move(pt.Add(vg.Point{X: radius}))
 			path.Arc(pt, radius, 0, 2*math.Pi)
 			continue
 		}
 		var corners []vg.Point
-		for _, corner := range markers[shape-1] {
+		for _, corner := range shape {
 			corners = append(corners, pt.Add(corner.Scale(radius)))
 		}
 		polyline(&path, corners)
 		path.Close()
 	}
-	p.SetColor(m.colour())
+	p.SetColor(m.faded())
 	p.Fill(path)
 }
 
@@ -198,12 +216,15 @@ func (p pen) markers(m *Mark, points []vg.Point, radius vg.Length) {
 func (p pen) key(m *Mark, at vg.Point) {
 	end := at.Add(vg.Point{X: swatch - 2})
 	switch m.Kind {
-	case Bars, Area:
+	case Bars, Area, Columns, Flat, Mesh:
 		bottom, top := at.Y-5, at.Y+5
 		box := []vg.Point{{X: at.X, Y: bottom}, {X: end.X, Y: bottom}, {X: end.X, Y: top}, {X: at.X, Y: top}}
 		p.fill(translucent(m.colour(), 70), box)
+		if m.Kind == Columns || m.Kind == Mesh {
+			p.fill(m.colour(), box)
+		}
 		p.stroke(draw.LineStyle{Color: m.colour(), Width: 1.2}, append(box, box[0]))
-	case Line, Trace, Level, Arrow:
+	case Line, Trace, Level, Arrow, Straight:
 		p.stroke(m.line(), []vg.Point{at, end})
 	}
 	switch m.Kind {

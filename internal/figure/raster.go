@@ -75,6 +75,14 @@ func (r *Raster) level(v float64) float64 {
 	return max(0, min(1, u))
 }
 
+// Contrast returns a colour for lines that shows against most of the raster's.
+func (r *Raster) Contrast() color.NRGBA {
+	if slices.Equal(r.Ramp, Sequential) {
+		return Colours["white"]
+	}
+	return rgb(0x333333)
+}
+
 // light reports whether dark text is the more legible on the colour of v.
 func (r *Raster) light(v float64) bool {
 	if !Finite(v) {

@@ -33,6 +33,14 @@ func (s scale) place(warped float64) float64 {
 	return u
 }
 
+// linear returns a scale with the same ends that is not logarithmic.
+func (s scale) linear() scale {
+	if s.Log {
+		s.Log, s.lo, s.hi = false, math.Pow(10, s.lo), math.Pow(10, s.hi)
+	}
+	return s
+}
+
 // half is half the range, which cannot overflow.
 func (s scale) half() float64 { return s.hi/2 - s.lo/2 }
 
@@ -66,10 +74,14 @@ func (s *scale) settle(pad bool) {
 }
 
 // scales returns ranges that hold the data of all the figures, on the first one's axes.
-func scales(figures ...*Figure) (x, y scale) {
+func scales(figures ...*Figure) (x, y, z scale) {
 	first := figures[0]
 	x, y = scale{first.X, math.Inf(1), math.Inf(-1)}, scale{first.Y, math.Inf(1), math.Inf(-1)}
-	grounded := false
+	z = scale{lo: math.Inf(1), hi: math.Inf(-1)}
+	if first.Space != nil {
+		z.Axis = first.Space.Z
+	}
+	grounded, padded := false, first.Raster == nil
 	for _, f := range figures {
 		if r := f.Raster; r != nil {
 			x.include(r.X0)
@@ -82,17 +94,29 @@ func scales(figures ...*Figure) (x, y scale) {
 				continue
 			}
 			for i, v := range m.Y {
-				if m.Kind == Level {
+				switch {
+				case m.Kind == Level:
 					y.include(v)
-				} else if Finite(x.warp(m.X[i])) && Finite(y.warp(v)) {
+				case m.Kind == Upright:
+					x.include(m.X[i])
+				case m.Kind == Columns:
+					x.include(m.X[i] - m.Breadth/2)
+					x.include(m.X[i] + m.Breadth/2)
+					y.include(v)
+					y.include(0)
+				case Finite(x.warp(m.X[i])) && Finite(y.warp(v)) && (m.Z == nil || Finite(m.Z[i])):
 					x.include(m.X[i])
 					y.include(v)
+					if m.Z != nil {
+						z.include(m.Z[i])
+					}
 				}
 			}
+			padded = padded && !m.Edged
 			if m.Kind == Bars && len(m.X) > 0 {
 				x.include(m.X[len(m.X)-1])
 			}
-			grounded = grounded || m.Kind == Bars || m.Kind == Stems
+			grounded = grounded || m.Kind == Bars || m.Kind == Stems || m.Kind == Columns
 		}
 	}
 	noneNegative, rangeIsFree := y.lo >= 0 && y.lo <= y.hi, y.Lo >= y.Hi
@@ -100,14 +124,14 @@ func scales(figures ...*Figure) (x, y scale) {
 	if grounded {
 		y.lo, y.hi = 0, y.hi*1.05
 	}
-	x.settle(first.Raster == nil)
-	y.settle(first.Raster == nil && !grounded)
-	return x, y
+	x.settle(padded)
+	y.settle(padded && !grounded)
+	z.settle(true)
+	return x, y, z
 }
 
 // ticks returns about n round values, and enough of them to read the scale by.
 func (s scale) ticks(n int) (ticks []tick) {
-	const slack = 1e-9 // for rounding at the ends
 	for more := n; more == n || len(ticks) < 3 && more < 8; more++ {
 		ticks = slices.DeleteFunc(s.candidates(more), func(t tick) bool { return !(t.at >= -slack && t.at <= 1+slack) })
 	}

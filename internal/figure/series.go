@@ -1,8 +1,6 @@
 package figure
 
 import (
-	"image"
-	"image/color"
 	"iter"
 	"math"
 	"slices"
@@ -19,6 +17,10 @@ const (
 	// Beyond these numbers of points, lines and markers become an image.
 	mostOnLines = 6000
 	mostMarkers = 3000
+	// A series of so many points is never an image, and does not count among those that share the limits.
+	fewPoints = 100
+	// A Trace of more points than this has no markers.
+	mostTraced = 80
 )
 
 // points yields those of m's points that can be drawn.
@@ -62,7 +64,7 @@ func (p pen) curve(m *Mark) {
 	lines, dots := p.newLines(m.line()), p.newDots(m, 3.2)
 	for run := range p.runs(m, pieceLength) {
 		lines.add(p.ClipLinesXY(thin(run))...)
-		if len(run) == 1 || m.Kind == Trace && len(m.Y) <= 80 {
+		if len(run) == 1 || m.Kind == Trace && len(m.Y) <= mostTraced {
 			for _, pt := range run {
 				dots.addPoint(pt)
 			}
@@ -114,92 +116,11 @@ func (p pen) stems(m *Mark) {
 	longest, ground := map[side]float64{}, p.ground()
 	for top := range p.points(m) {
 		at, length := side{int(top.X - p.Min.X), top.Y > ground}, math.Abs(float64(top.Y-ground))
-		if !p.ContainsX(top.X) || lines.image != nil && length < longest[at] {
+		if !p.ContainsX(top.X) || lines.isPainted() && length < longest[at] {
 			continue
 		}
 		longest[at] = max(longest[at], math.Nextafter(length, math.Inf(1)))
 		lines.add(p.ClipLinesXY([]vg.Point{{X: top.X, Y: ground}, top})...)
 	}
 	lines.finish()
-}
-
-// layer gathers lines or points of one colour. A few are drawn as shapes, and very
-// many are painted on one image, whose size is bounded.
-type layer struct {
-	pen    pen
-	colour color.Color
-	brush  int // the width in pixels of what is painted
-	room   int // for more points before it turns to painting
-	shapes func([][]vg.Point)
-
-	lines [][]vg.Point
-	image *image.Paletted
-}
-
-func (p pen) newLines(style draw.LineStyle) *layer {
-	shapes := func(lines [][]vg.Point) { p.stroke(style, lines...) }
-	return &layer{pen: p, colour: style.Color, brush: 1, room: mostOnLines, shapes: shapes}
-}
-
-func (p pen) newDots(m *Mark, radius vg.Length) *layer {
-	shapes := func(points [][]vg.Point) { p.markers(m, slices.Concat(points...), radius) }
-	return &layer{pen: p, colour: m.colour(), brush: 2, room: mostMarkers, shapes: shapes}
-}
-
-func (l *layer) addPoint(pt vg.Point) {
-	if l.pen.inside(pt) {
-		l.add([]vg.Point{pt})
-	}
-}
-
-func (l *layer) add(lines ...[]vg.Point) {
-	for _, line := range lines {
-		l.room -= len(line)
-		if l.room >= 0 {
-			l.lines = append(l.lines, slices.Clone(line))
-			continue
-		}
-		if l.image == nil {
-			l.startImage()
-		}
-		l.paint(line)
-	}
-}
-
-func (l *layer) startImage() {
-	size := l.pen.Size()
-	bounds := image.Rect(0, 0, int(size.X)+1, int(size.Y)+1)
-	l.image = image.NewPaletted(bounds, color.Palette{color.Transparent, l.colour})
-	for _, line := range l.lines {
-		l.paint(line)
-	}
-	l.lines = nil
-}
-
-func (l *layer) paint(line []vg.Point) {
-	left, top := l.pen.Min.X, l.pen.Max.Y
-	for i, to := range line {
-		back := line[max(0, i-1)].Sub(to)
-		steps := math.Ceil(max(1, math.Abs(float64(back.X)), math.Abs(float64(back.Y))))
-		for k := 0.0; k <= steps; k++ {
-			pt := to.Add(back.Scale(vg.Length(k / steps)))
-			l.dab(int(pt.X-left), int(top-pt.Y))
-		}
-	}
-}
-
-func (l *layer) dab(x, y int) {
-	for dy := range l.brush {
-		for dx := range l.brush {
-			l.image.SetColorIndex(x+dx, y+dy, 1)
-		}
-	}
-}
-
-func (l *layer) finish() {
-	if l.image != nil {
-		l.pen.DrawImage(l.pen.Rectangle, l.image)
-		return
-	}
-	l.shapes(l.lines)
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/jpeg"
-	"image/png"
 	"math"
 	"math/cmplx"
 	"slices"
@@ -135,38 +133,48 @@ func (c *svgCanvas) FillString(face font.Face, pt vg.Point, s string) {
 }
 
 func (c *svgCanvas) DrawImage(box vg.Rectangle, img image.Image) {
-	var data bytes.Buffer
-	format := "png"
-	_ = png.Encode(&data, img)
-	if model := img.ColorModel(); (model == color.RGBAModel || model == color.GrayModel) && data.Len() > 60_000 {
-		data.Reset()
-		format = "jpeg"
-		_ = jpeg.Encode(&data, img, &jpeg.Options{Quality: 90})
-	}
+	packed := pack(img)
 	x, y := c.place(vg.Point{X: box.Min.X, Y: box.Max.Y})
 	style := ` style="image-rendering:pixelated"`
-	if vg.Length(img.Bounds().Dx()) > box.Size().X+2 { // shrinking by pixels would drop some
+	if vg.Length(img.Bounds().Dx()) > box.Size().X+3 { // shrinking by pixels would drop some
 		style = ""
 	}
 	c.add(`<image x="%s" y="%s" width="%.1f" height="%.1f" `+
 		`preserveAspectRatio="none"%s href="data:image/%s;base64,%s"/>`,
-		x, y, box.Size().X, box.Size().Y, style, format, base64.StdEncoding.EncodeToString(data.Bytes()))
+		x, y, box.Size().X, box.Size().Y, style, packed.format, base64.StdEncoding.EncodeToString(packed.file))
 }
 
-func (f *Figure) elements(fr frame) []string {
-	c := &svgCanvas{svgState: svgState{turn: 1}, height: float64(fr.high)}
-	f.draw(c, fr)
+// embed adds a drawing that has markup of its own.
+func (c *svgCanvas) embed(d *Drawing) {
+	x, y := c.place(vg.Point{Y: d.height})
+	c.add(`<g transform="translate(%s %s)">%s</g>`, x, y, d.markup)
+}
+
+func (d *Drawing) elements() []string {
+	c := &svgCanvas{svgState: svgState{turn: 1}, height: float64(d.height)}
+	d.replay(c)
 	return c.elements
 }
 
-// document wraps elements. The picture has its own background, so it is legible
+// WithSVG returns a drawing that an SVG shows by a file of the same picture.
+func (d *Drawing) WithSVG(file []byte) *Drawing {
+	const element = `<image width="%.1f" height="%.1f" href="data:image/svg+xml;base64,%s"/>`
+	same := *d
+	same.markup = fmt.Sprintf(element, d.width, d.height, base64.StdEncoding.EncodeToString(file))
+	return &same
+}
+
+// SVG returns the drawing in colours that follow the page's.
+func (d *Drawing) SVG() []byte { return d.svg(true) }
+
+// svg writes a picture that has its own background, so it is legible
 // even where a viewer's idea of the colour scheme is not the page's.
-func document(fr frame, elements []string, themed bool) []byte {
-	body := strings.Join(elements, "")
+func (d *Drawing) svg(themed bool) []byte {
+	body := strings.Join(d.elements(), "")
 	var b bytes.Buffer
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g" `+
 		`fill="none" stroke-linejoin="round" font-size="12" `+
-		`font-family="Liberation Sans,Arial,Helvetica,sans-serif">`, fr.width, fr.high)
+		`font-family="Liberation Sans,Arial,Helvetica,sans-serif">`, d.width, d.height)
 	if themed {
 		b.WriteString("<style>@media(prefers-color-scheme:dark){")
 		for _, pair := range dark {
@@ -182,21 +190,15 @@ func document(fr frame, elements []string, themed bool) []byte {
 	return b.Bytes()
 }
 
-// SVG returns the figure in colours that follow the page's.
-func (f *Figure) SVG() []byte {
-	fr := frameOf(f)
-	return document(fr, f.elements(fr), true)
-}
-
-// Film returns an SVG that shows the figures in turn for ever, each for the given
-// seconds and on common axes. It has no script. A viewer that does not animate
-// shows the first. Unless it is themed, it is always on white.
-func Film(figures []*Figure, seconds float64, themed bool) []byte {
-	fr := frameOf(figures...)
+// Film returns a drawing that, as an SVG, shows the figures in turn for ever, each for
+// the given seconds and on common axes. It has no script. A viewer that does not animate
+// shows the first, and the other formats hold the last.
+func Film(figures []*Figure, seconds float64) *Drawing {
+	drawings := drawTogether(figures)
 	frames := make([][]string, len(figures))
 	common := math.MaxInt
-	for i, f := range figures {
-		frames[i] = f.elements(fr)
+	for i, d := range drawings {
+		frames[i] = d.elements()
 		same := 0
 		for same < min(common, len(frames[i])) && frames[i][same] == frames[0][same] {
 			same++
@@ -215,5 +217,7 @@ func Film(figures []*Figure, seconds float64, themed bool) []byte {
 		drawing := strings.Join(own[common:], "")
 		elements = append(elements, fmt.Sprintf(group, start, shown, hidden, n*seconds, drawing))
 	}
-	return document(fr, elements, themed)
+	film := drawings[len(drawings)-1]
+	film.markup = strings.Join(elements, "")
+	return film
 }

@@ -22,6 +22,15 @@ type Data = struct {
 // DisplayID is the key in Data.Transient that names an output for Update.
 const DisplayID = "display_id"
 
+// LayoutKey is the key in Data.Transient of a Layout.
+const LayoutKey = "eigenpad_layout"
+
+// Layout knows the parts that a bundle was made of.
+type Layout interface {
+	// Outputs returns from 1 to most outputs that show d, in the MIME types that survive an export.
+	Outputs(d Data, most int) []Data
+}
+
 // ErrNoInput is returned by Input when nobody can be asked.
 var ErrNoInput = errors.New("this front end does not take input")
 

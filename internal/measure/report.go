@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/eigenpad/eigenpad/internal/memory"
-	"github.com/eigenpad/eigenpad/internal/typeset"
 )
 
 // Table is rows of text under a header.
@@ -44,34 +43,8 @@ func (t Table) String() string {
 	return strings.Join(append(lines, t.Notes...), "\n")
 }
 
-// HTML leaves colours to the notebook's theme.
-func (t Table) HTML() string {
-	var b strings.Builder
-	line := func(tag string, cells []string) {
-		b.WriteString("<tr>")
-		for i, cell := range cells {
-			align := "right"
-			if i < t.Words {
-				align = "left"
-			}
-			fmt.Fprintf(&b, `<%s style="text-align:%s;white-space:nowrap">%s</%[1]s>`, tag, align, typeset.HTML(cell))
-		}
-		b.WriteString("</tr>")
-	}
-	b.WriteString("<table><thead>")
-	line("th", t.Header)
-	b.WriteString("</thead><tbody>")
-	for _, row := range t.Rows {
-		line("td", row)
-	}
-	b.WriteString("</tbody></table>")
-	for _, note := range t.Notes {
-		b.WriteString(typeset.Caption(note))
-	}
-	return b.String()
-}
-
-func (p Profile) table() Table {
+// Table has a row for each kind of call.
+func (p Profile) Table() Table {
 	header := []string{"call", "shapes", "dtype", "ran on", "calls", "time", "share", "read + written", "transferred"}
 	t := Table{Header: header, Words: 4}
 	var total time.Duration
@@ -91,7 +64,4 @@ func (p Profile) table() Table {
 }
 
 // String is the profile as a plain table.
-func (p Profile) String() string { return p.table().String() }
-
-// HTML is the profile as a table for a notebook.
-func (p Profile) HTML() string { return p.table().HTML() }
+func (p Profile) String() string { return p.Table().String() }

@@ -25,16 +25,19 @@ func Caption(s string) string {
 // Pre returns markup for plain text.
 func Pre(s string) string { return "<pre>" + HTML(s) + "</pre>" }
 
-// Image returns markup that holds a picture. An untrusted notebook shows an SVG
-// only in this form.
+// Image returns markup that holds a picture.
 func Image(mime string, data []byte, alt string) string {
 	return fmt.Sprintf(`<img alt="%s" style="max-width:100%%" src="data:%s;base64,%s">`,
 		html.EscapeString(alt), mime, base64.StdEncoding.EncodeToString(data))
 }
 
-// Row returns markup that sets blocks side by side, and wraps. align is top or
-// middle. The sanitiser of an untrusted notebook would strip a flex layout.
-func Row(align string, blocks ...string) string {
+// Row returns markup that sets blocks side by side, and wraps. The sanitiser of an
+// untrusted notebook would strip a flex layout.
+func Row(centred bool, blocks ...string) string {
+	align := "top"
+	if centred {
+		align = "middle"
+	}
 	var b strings.Builder
 	for _, block := range blocks {
 		const style = "display:inline-block;vertical-align:%s;max-width:100%%;margin:0 20px 10px 0"
@@ -43,26 +46,39 @@ func Row(align string, blocks ...string) string {
 	return "<div>" + b.String() + "</div>"
 }
 
-// Table returns markup for cells of markup. The names of the columns, and of the
-// rows if there are any, are text.
-func Table(columns, rows []string, cells [][]string) string {
+// Table returns markup for rows of markup, of which the first is a header. So many columns
+// are aligned left. It has no th, thead or tbody, which nbconvert's sanitiser would show as text.
+func Table(rows [][]string, leftAligned int) string {
 	var b strings.Builder
-	b.WriteString(`<table style="margin-left:0;table-layout:auto"><thead><tr>`)
-	if rows != nil {
-		b.WriteString("<th></th>")
-	}
-	for _, name := range columns {
-		b.WriteString("<th>" + HTML(name) + "</th>")
-	}
-	b.WriteString("</tr></thead><tbody>")
-	for i, row := range cells {
+	b.WriteString(`<table style="margin-left:0;table-layout:auto">`)
+	for i, row := range rows {
 		b.WriteString("<tr>")
-		if rows != nil {
-			b.WriteString("<th>" + HTML(rows[i]) + "</th>")
+		for j, cell := range row {
+			b.WriteString("<td")
+			if i == 0 {
+				b.WriteString(` role="columnheader"`)
+				cell = "<b>" + cell + "</b>"
+			}
+			if j < leftAligned {
+				b.WriteString(` style="text-align:left"`)
+			}
+			b.WriteString(">" + cell + "</td>")
 		}
-		b.WriteString("<td>" + strings.Join(row, "</td><td>") + "</td></tr>")
+		b.WriteString("</tr>")
 	}
-	return b.String() + "</tbody></table>"
+	return b.String() + "</table>"
+}
+
+// Wrap breaks text at spaces, into lines of about a width at most.
+func Wrap(text string, width int) (lines []string) {
+	for _, word := range strings.Fields(text) {
+		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }
 
 // Grid returns rows as plain text, in columns aligned on the right.

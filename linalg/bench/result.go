@@ -16,6 +16,7 @@ import (
 	"github.com/eigenpad/eigenpad/display"
 	"github.com/eigenpad/eigenpad/internal/atomicfile"
 	"github.com/eigenpad/eigenpad/internal/measure"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/version"
 )
 
@@ -142,14 +143,13 @@ func (r *Result) String() string { return r.table().String() }
 
 // Render returns every chart that has something to show, and the table.
 func (r *Result) Render() display.Data {
-	var charts []any
+	var charts []sheet.Block
 	for _, draw := range []func() (*display.Figure, bool){r.time, r.rate, r.crossover, r.transfer, r.roofline} {
 		if f, drawn := draw(); drawn {
-			charts = append(charts, f)
+			charts = append(charts, sheet.Of(f.Render()))
 		}
 	}
-	row, _ := display.Row(charts...).Data[display.MIMETypeHTML].(string)
-	return display.MakeData3(display.MIMETypeHTML, r.String(), row+r.table().HTML())
+	return sheet.Column(sheet.Row(charts...), sheet.Apart(sheet.Report(r.table()))).Bundle(r.String())
 }
 
 // Save writes a .json file of the whole result, or a .csv file with a row for

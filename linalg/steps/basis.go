@@ -12,7 +12,7 @@ import (
 // and, with the bases as columns, "column", "row", "null" and "left null".
 func Subspaces(a any) *Working {
 	return work("Subspaces", func(w *Working) {
-		A := exact(given(a))
+		A := w.exact(given(a))
 		m, n := len(A), A.columns()
 		w.say("Reduce [A | I] to [R | E], so that E A = R.")
 		r := w.rref(A.beside(identity(m)), n)
@@ -41,15 +41,23 @@ func Subspaces(a any) *Working {
 }
 
 func span(basis [][]*big.Rat) term {
-	if len(basis) == 0 {
+	var columns []term
+	for _, v := range basis {
+		columns = append(columns, column(v))
+	}
+	return spanOf(columns)
+}
+
+func spanOf(columns []term) term {
+	if len(columns) == 0 {
 		return term{`\{0\}`, "{0}"}
 	}
 	terms := []term{{`\operatorname{span}\left\{`, "span"}}
-	for i, v := range basis {
+	for i, v := range columns {
 		if i > 0 {
 			terms = append(terms, symbol(","))
 		}
-		terms = append(terms, column(v))
+		terms = append(terms, v)
 	}
 	return join(append(terms, term{latex: `\right\}`})...)
 }
@@ -59,7 +67,7 @@ func span(basis [][]*big.Rat) term {
 // with orthonormal ones, which is not exact.
 func GramSchmidt(a any) *Working {
 	return work("GramSchmidt", func(w *Working) {
-		A := exact(given(a))
+		A := w.exact(given(a))
 		w.say("From each column a, subtract its projection (u·a / u·u) u on each earlier u.")
 		var basis [][]*big.Rat
 		for j, v := range A.transposed() {

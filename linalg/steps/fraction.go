@@ -1,10 +1,8 @@
 package steps
 
 import (
-	"math"
 	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/eigenpad/eigenpad/internal/typeset"
@@ -49,51 +47,6 @@ func givenSquare(v any) *linalg.Array {
 
 // matrix has rows of fractions. An entry is replaced, never changed.
 type matrix [][]*big.Rat
-
-func exact(a *linalg.Array) matrix {
-	return tabulate(a.Dim(0), a.Dim(1), func(i, j int) *big.Rat {
-		if a.DType() == linalg.Int64 {
-			return whole(a.Index(i, j).Int())
-		}
-		x := fraction(a.At(i, j), a.DType().Eps() > linalg.Float64.Eps())
-		if x == nil {
-			fail(linalg.ErrArgument, "the entry %v in row %d, column %d is no short fraction; "+
-				"round it, as in A.Mul(100).Round().Div(100)", a.At(i, j), i+1, j+1)
-		}
-		return x
-	})
-}
-
-// fraction returns the short decimal or the fraction with a small denominator
-// that rounds to x, or nil. They are too few for one to do so by chance.
-func fraction(x float64, single bool) *big.Rat {
-	bits, digits, size := 64, 13, 1e12
-	if single {
-		bits, digits, size = 32, 5, 1e4
-	}
-	decimal := strconv.FormatFloat(x, 'e', -1, bits)
-	if strings.Index(strings.TrimPrefix(decimal, "-"), "e") <= digits+1 {
-		r, _ := new(big.Rat).SetString(decimal)
-		return r
-	}
-	if x == math.Trunc(x) && math.Abs(x) <= 1<<53 {
-		return new(big.Rat).SetFloat64(x)
-	}
-	// The convergents p/q of the continued fraction.
-	p, q, p0, q0 := 1.0, 0.0, 0.0, 1.0
-	for rest := math.Abs(x); ; {
-		a := math.Floor(rest)
-		p, p0 = a*p+p0, p // pₖ = aₖ pₖ₋₁ + pₖ₋₂
-		q, q0 = a*q+q0, q
-		if !(max(p, 1)*q <= size) {
-			return nil
-		}
-		if p/q == math.Abs(x) || single && float32(p/q) == float32(math.Abs(x)) {
-			return big.NewRat(int64(math.Copysign(p, x)), int64(q))
-		}
-		rest = 1 / (rest - a)
-	}
-}
 
 func whole(n int) *big.Rat       { return big.NewRat(int64(n), 1) }
 func add(a, b *big.Rat) *big.Rat { return new(big.Rat).Add(a, b) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/eigenpad/eigenpad/display"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
 	"github.com/eigenpad/eigenpad/linalg/gallery"
@@ -34,11 +35,9 @@ func (w *Working) report(h history) {
 		rows = slices.Concat(rows[:6], [][]string{slices.Repeat([]string{"⋮"}, len(h.header))}, rows[len(rows)-3:])
 	}
 	plot := display.Line(h.errors).Markers().XLabel(h.header[0]).YLabel(h.header[len(h.header)-1]).LogY().Size(340, 260)
-	picture := plot.Render().Data[display.MIMETypeHTML].(string)
 	all := append([][]string{h.header}, rows...)
-	w.add(typeset.Row("middle", typeset.Table(h.header, nil, rows), picture), strings.Join(typeset.Grid(all), "\n"))
-	cells := tabulate(len(all), len(h.header), func(i, j int) string { return typeset.Text(all[i][j]) })
-	w.latex = append(w.latex, typeset.Display(typeset.Matrix(cells, 0)))
+	table := sheet.Table(sheet.Words(all...), 0)
+	w.add(sheet.CentredRow(table, sheet.Of(plot.Render())), strings.Join(typeset.Grid(all), "\n"))
 	w.results["errors"] = result{array: linalg.Vector(h.errors...)}
 }
 

@@ -3,7 +3,6 @@ package steps
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"math/big"
 	"math/bits"
 	"math/cmplx"
@@ -35,43 +34,83 @@ func (p polynomial) term() term {
 	return combination(p, powers)
 }
 
-// divide returns p / (λ - root), and whether nothing remains.
-func (p polynomial) divide(root *big.Rat) (polynomial, bool) {
-	q := slices.Clone(p)
-	for i := 1; i < len(q); i++ {
-		q[i] = add(q[i], mul(root, q[i-1]))
-	}
-	return q[:len(q)-1], !nonZero(q[len(q)-1])
-}
-
 // CharPoly expands the characteristic polynomial det(λI - A) by principal
-// minors, and takes out the rational roots that it finds. Result:
+// minors, and takes out its factors of degree 1 and 2. Result:
 // "coefficients", from the highest power down.
 func CharPoly(a any) *Working {
 	return work("CharPoly", func(w *Working) {
-		numeric := givenSquare(a)
-		A := exact(numeric)
-		n, I := len(A), identity(len(A))
-		w.show(join(term{`p(\lambda) = \det(\lambda I - A) = \det`, "p(λ) = det(λI - A) = det"},
-			grid(n, n, 0, func(i, j int) term { return polynomial{I[i][j], neg(A[i][j])}.term() })))
-		w.say("The coefficients are 1, -E₁, E₂, -E₃ and so on, where Eₖ is the sum of the k×k principal minors: " +
-			"E₁ is the trace, and the last is det A.")
-		p := polynomial{whole(1)}
-		for k, minors := range principalMinors(A) {
-			sum, parts := whole(0), []term{indexed("E", k), equals}
-			for _, minor := range minors {
-				sum, parts = add(sum, minor), append(parts, factor(minor), symbol("+"))
+		c := w.characteristic(a)
+		var rational []surd
+		var texts []string
+		for _, f := range c.factors {
+			if len(f.polynomial) > 2 {
+				continue
 			}
-			parts[len(parts)-1] = equals
-			if len(minors) == 1 || len(minors) > 10 {
-				parts = parts[:2]
+			root := f.roots()[0]
+			rational, texts = append(rational, slices.Repeat([]surd{root}, f.times)...), append(texts, root.term().text)
+			if f.times > 1 {
+				texts[len(texts)-1] += fmt.Sprintf(" (%d times)", f.times)
 			}
-			w.show(join(append(parts, number(sum))...))
-			p = append(p, mul(sum, whole(2*(k%2)-1)))
 		}
-		w.keep("coefficients", fromColumns(n+1, matrix{p}), n+1)
-		w.roots(p, A, linalg.Eigvals(numeric.As(linalg.Float64)).Complexes())
+		if others := c.without(rational); len(others) > 0 {
+			texts = append(texts, approximately(others))
+		}
+		w.say("Eigenvalues: %s.", strings.Join(texts, ", "))
 	})
+}
+
+// characteristic is a matrix with its characteristic polynomial.
+type characteristic struct {
+	matrix     matrix
+	polynomial polynomial
+	factors    []power
+	computed   []complex128 // the eigenvalues in floating point
+}
+
+// characteristic shows the polynomial, and factors it.
+func (w *Working) characteristic(a any) characteristic {
+	numeric := givenSquare(a)
+	A := w.exact(numeric)
+	n, I := len(A), identity(len(A))
+	w.show(join(term{`p(\lambda) = \det(\lambda I - A) = \det`, "p(λ) = det(λI - A) = det"},
+		grid(n, n, 0, func(i, j int) term { return polynomial{I[i][j], neg(A[i][j])}.term() })))
+	w.say("The coefficients are 1, -E₁, E₂, -E₃ and so on, where Eₖ is the sum of the k×k principal minors: " +
+		"E₁ is the trace, and the last is det A.")
+	p := polynomial{whole(1)}
+	for k, minors := range principalMinors(A) {
+		sum, parts := whole(0), []term{indexed("E", k), equals}
+		for _, minor := range minors {
+			sum, parts = add(sum, minor), append(parts, factor(minor), symbol("+"))
+		}
+		parts[len(parts)-1] = equals
+		if len(minors) == 1 || len(minors) > 10 {
+			parts = parts[:2]
+		}
+		w.show(join(append(parts, number(sum))...))
+		p = append(p, mul(sum, whole(2*(k%2)-1)))
+	}
+	w.keep("coefficients", fromColumns(n+1, matrix{p}), n+1)
+	factors, rest := p.factorise(A)
+	w.showFactors(p, factors, rest)
+	return characteristic{A, p, factors, linalg.Eigvals(numeric.As(linalg.Float64)).Complexes()}
+}
+
+func (w *Working) showFactors(p polynomial, factors []power, rest polynomial) {
+	line := []term{{`p(\lambda)`, "p(λ)"}, equals, p.term()}
+	if len(factors) > 0 && len(factors[0].polynomial) < len(p) {
+		line = append(line, equals)
+		for _, f := range factors {
+			t := f.term()
+			if slices.ContainsFunc(f.polynomial[1:], nonZero) {
+				t = bracket(t)
+			}
+			line = append(line, raised(t, f.times))
+		}
+		if len(rest) > 1 {
+			line = append(line, bracket(rest.term()))
+		}
+	}
+	w.show(join(line...))
 }
 
 // principalMinors returns those of order k+1 at k.
@@ -90,58 +129,27 @@ func principalMinors(a matrix) [][]*big.Rat {
 	return minors
 }
 
-// roots factors p. With d the common denominator of a, a rational eigenvalue is
-// a multiple of 1/d, so the computed ones say which to try.
-func (w *Working) roots(p polynomial, a matrix, computed []complex128) {
-	d := whole(1)
-	for _, x := range slices.Concat(a...) {
-		d = mul(d, new(big.Rat).SetInt(mul(d, x).Denom()))
+// without returns the computed eigenvalues in order, less the nearest to each of some that are known.
+func (c characteristic) without(known []surd) []complex128 {
+	others := slices.Clone(c.computed)
+	for _, value := range known {
+		x := value.rounded()
+		nearest := 0
+		for i, z := range others {
+			if cmplx.Abs(z-x) < cmplx.Abs(others[nearest]-x) {
+				nearest = i
+			}
+		}
+		others = slices.Delete(others, nearest, nearest+1)
 	}
-	scale, _ := d.Float64()
-	var candidates []*big.Rat
-	for i, z := range computed {
-		if nearest := new(big.Rat).SetFloat64(math.Round(real(z) * scale)); nearest != nil {
-			candidates = append(candidates, quo(nearest, d), a[i][i])
-		}
+	slices.SortFunc(others, func(a, b complex128) int { return cmp.Compare(real(a), real(b)) })
+	return others
+}
+
+func approximately(values []complex128) string {
+	var texts []string
+	for _, z := range values {
+		texts = append(texts, "about "+typeset.Complex(z, 4, 64))
 	}
-	slices.SortFunc(candidates, (*big.Rat).Cmp)
-	line := []term{{`p(\lambda)`, "p(λ)"}, equals, p.term(), equals}
-	var values []string
-	for _, root := range candidates {
-		power := 0
-		for q, ok := p.divide(root); ok; q, ok = p.divide(root) {
-			p, power = q, power+1
-		}
-		if power == 0 {
-			continue
-		}
-		linear := polynomial{whole(1), neg(root)}.term()
-		if nonZero(root) {
-			linear = bracket(linear)
-		}
-		line = append(line, raised(linear, power))
-		values = append(values, root.RatString())
-		if power > 1 {
-			values[len(values)-1] += fmt.Sprintf(" (%d times)", power)
-		}
-		for range power {
-			x, _ := root.Float64()
-			nearest := slices.MinFunc(computed, func(a, b complex128) int {
-				return cmp.Compare(cmplx.Abs(a-complex(x, 0)), cmplx.Abs(b-complex(x, 0)))
-			})
-			at := slices.Index(computed, nearest)
-			computed = slices.Delete(computed, at, at+1)
-		}
-	}
-	if values == nil {
-		line = line[:3]
-	} else if len(p) > 1 {
-		line = append(line, bracket(p.term()))
-	}
-	w.show(join(line...))
-	slices.SortFunc(computed, func(a, b complex128) int { return cmp.Compare(real(a), real(b)) })
-	for _, z := range computed {
-		values = append(values, "about "+typeset.Complex(z, 4, 64))
-	}
-	w.say("Eigenvalues: %s.", strings.Join(values, ", "))
+	return strings.Join(texts, ", ")
 }

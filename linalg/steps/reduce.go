@@ -142,7 +142,7 @@ func list(indices []int, name func(int) string) string {
 
 // RREF brings a matrix to reduced row echelon form. Results: "R", "rank".
 func RREF(a any) *Working {
-	return work("RREF", func(w *Working) { w.rref(exact(given(a)), 0) })
+	return work("RREF", func(w *Working) { w.rref(w.exact(given(a)), 0) })
 }
 
 // rref shows the reduction of m, which is augmented if bar is positive.
@@ -160,7 +160,7 @@ func (w *Working) rref(m matrix, bar int) *reduction {
 // may be added to x in any amounts.
 func Solve(a, b any) *Working {
 	return work("Solve", func(w *Working) {
-		A, rhs := exact(given(a)), exact(given(b))
+		A, rhs := w.exact(given(a)), w.exact(given(b))
 		if len(rhs) == 1 {
 			rhs = rhs.transposed()
 		}
@@ -206,7 +206,7 @@ func Solve(a, b any) *Working {
 // and "inverse" if there is one.
 func Inverse(a any) *Working {
 	return work("Inverse", func(w *Working) {
-		A := exact(givenSquare(a))
+		A := w.exact(givenSquare(a))
 		n := len(A)
 		w.say("Reduce [A | I] until I stands on the left.")
 		r := echelon(A.beside(identity(n)), n)
@@ -226,7 +226,7 @@ func Inverse(a any) *Working {
 // Unlike linalg.LU, it exchanges rows only to avoid a zero pivot. Results: "P", "L", "U".
 func LU(a any) *Working {
 	return work("LU", func(w *Working) {
-		A := exact(given(a))
+		A := w.exact(given(a))
 		r := echelon(A, 0)
 		w.show(r.chain...)
 		w.say("The last matrix is U. Below its diagonal, L holds the multiples that were subtracted.")
@@ -264,7 +264,7 @@ func (r *reduction) determinant() (det *big.Rat, factors []term) {
 // Det finds a determinant by elimination. Result: "det".
 func Det(a any) *Working {
 	return work("Det", func(w *Working) {
-		r := echelon(exact(givenSquare(a)), 0)
+		r := echelon(w.exact(givenSquare(a)), 0)
 		w.say("Adding a multiple of one row to another keeps the determinant, and an exchange changes its sign.")
 		w.show(r.chain...)
 		w.say("Exchanges: %d. A triangular matrix's determinant is the product of its diagonal.", r.swaps)

@@ -8,8 +8,8 @@
 // 1 in the working, as in a textbook.
 //
 // Elimination and its kin are exact. Each entry is read as the fraction that it
-// stands for, so 0.1 is 1/10 and 1.0/3 is 1/3; one that is no short fraction,
-// such as √2, is refused. The iterations work in float64. Misuse panics with a
+// stands for, so 0.1 is 1/10, 1.0/3 is 1/3, and 0.9 − 1 is −1/10 despite its rounding
+// error; one that is no short fraction, such as √2, is refused. The iterations work in float64. Misuse panics with a
 // *linalg.Error.
 //
 // In the source, start reading at Working, then reduce.go.
@@ -23,14 +23,16 @@ import (
 	"strings"
 
 	"github.com/eigenpad/eigenpad/display"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
 )
 
 // Working is a worked example. It shows itself, and holds its results by name.
 type Working struct {
-	html, latex, text []string
-	results           map[string]result
+	blocks  []sheet.Block
+	text    []string
+	results map[string]result
 }
 
 type result struct {
@@ -74,7 +76,7 @@ func (w *Working) Exact(name string) [][]*big.Rat {
 	r := w.find("Exact", name)
 	work("Exact", func(*Working) {
 		if r.exact == nil {
-			fail(linalg.ErrArgument, "%q was computed in floating point", name)
+			fail(linalg.ErrArgument, "%q is not rational, or was computed in floating point", name)
 		}
 	})
 	return matrix(r.exact).clone()
@@ -97,11 +99,8 @@ func (w *Working) String() string { return strings.Join(w.text, "\n\n") }
 
 // Render returns the working typeset, for a notebook.
 func (w *Working) Render() display.Data {
-	return display.Data{Data: map[string]any{
-		"text/plain": w.String(),
-		"text/html":  strings.Join(w.html, ""),
-		"text/latex": strings.Join(w.latex, "\n\n"),
-	}}
+	whole := sheet.Column(w.blocks...)
+	return whole.Bundle(w.String(), display.MIMETypeLatex, whole.Document())
 }
 
 // term is a piece of mathematics, typeset and plain.
@@ -126,18 +125,19 @@ var equals = symbol("=")
 // say adds a sentence.
 func (w *Working) say(format string, args ...any) {
 	s := fmt.Sprintf(format, args...)
-	w.add(`<div style="margin:8px 0">`+typeset.HTML(s)+"</div>", s)
-	w.latex = append(w.latex, typeset.Display(typeset.Text(s)))
+	w.add(sheet.Sentence(s), s)
 }
 
-func (w *Working) add(html, text string) { w.html, w.text = append(w.html, html), append(w.text, text) }
+func (w *Working) add(b sheet.Block, text string) {
+	w.blocks, w.text = append(w.blocks, b), append(w.text, text)
+}
 
 // show adds formulas that run on in a line, which may break between them.
 func (w *Working) show(formulas ...term) {
-	var blocks, texts []string
+	var blocks []sheet.Block
+	var texts []string
 	for _, f := range formulas {
-		blocks, texts = append(blocks, typeset.Inline(f.latex)), append(texts, f.text)
-		w.latex = append(w.latex, typeset.Display(f.latex))
+		blocks, texts = append(blocks, sheet.Formula(f.latex, f.text)), append(texts, f.text)
 	}
-	w.add(typeset.Row("middle", blocks...), strings.Join(texts, "\n\n"))
+	w.add(sheet.CentredRow(blocks...), strings.Join(texts, "\n\n"))
 }

@@ -58,9 +58,12 @@ func (u *unit) addFunc(fn *ast.FuncDecl, withBody bool) {
 	u.add(fn)
 }
 
-// addHostFunc declares a function of one parameter that the session provides.
-func (u *unit) addHostFunc(name string, parameter ast.Expr) {
-	parameters := &ast.FieldList{List: []*ast.Field{{Type: parameter}}}
+// addHostFunc declares a function that the session provides.
+func (u *unit) addHostFunc(name string, parameterTypes ...ast.Expr) {
+	parameters := &ast.FieldList{}
+	for _, t := range parameterTypes {
+		parameters.List = append(parameters.List, &ast.Field{Type: t})
+	}
 	u.addFunc(&ast.FuncDecl{Name: ast.NewIdent(name), Type: &ast.FuncType{Params: parameters}}, false)
 }
 

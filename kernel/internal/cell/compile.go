@@ -136,6 +136,7 @@ func (c *change) assemble(statements []ast.Stmt, bindings map[types.Object]*bind
 	}
 	u.addHostFunc(showFunc, &ast.Ellipsis{Elt: &ast.InterfaceType{Methods: &ast.FieldList{}}})
 	u.addHostFunc(stepFunc, u.alias(types.Typ[types.Int]))
+	u.addHostFunc(droppedFunc, u.alias(types.Typ[types.String]), u.alias(errorType))
 	u.addCell(statements, true)
 	for name := range stale {
 		u.include(slices.Collect(maps.Keys(c.next.names[name].uses))...)
@@ -157,8 +158,9 @@ func useExpressions(statements []ast.Stmt, info *types.Info) []ast.Stmt {
 			continue
 		}
 		results, several := info.TypeOf(s.X).(*types.Tuple)
+		_, errorPlace := errorResult(s.X, info)
 		switch {
-		case i < len(statements)-1 && several:
+		case i < len(statements)-1 && (several || errorPlace >= 0):
 		case i < len(statements)-1:
 			statements[i] = &ast.AssignStmt{Lhs: []ast.Expr{ast.NewIdent("_")}, Tok: token.ASSIGN, Rhs: []ast.Expr{s.X}}
 		case several && countsBytes(results):
@@ -194,7 +196,7 @@ func (c *checked) program() (*program, []problem) {
 	if c.own["main"] && c.next.names["main"].kind == token.FUNC && !slices.ContainsFunc(c.cell.statements, isAction) {
 		entries = append(entries, "main")
 	}
-	host := map[string]any{showFunc: p.keep, stepFunc: p.reach}
+	host := map[string]any{showFunc: p.keep, stepFunc: p.reach, droppedFunc: c.Session.dropped}
 	last, problems := c.lower(host, entries...)
 	if len(problems) > 0 {
 		return nil, problems
@@ -217,6 +219,7 @@ func (c *checked) program() (*program, []problem) {
 }
 
 func (u *unit) lower(host map[string]any, entries ...string) (stage, []problem) {
+	defer u.watchErrors()()
 	code, err := u.world.Lower(lower.Unit{
 		Pkg: u.pkg, Files: []*ast.File{u.file}, Info: u.info,
 		Variables: u.variables, Entries: entries, Redefines: u.redefines, Host: host,

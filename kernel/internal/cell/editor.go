@@ -72,6 +72,9 @@ func (g *unfinishedCode) selected() ast.Expr {
 // Complete lists what could stand at the cursor.
 func (s *Session) Complete(code string, cursor int) (c language.Completion) {
 	defer func() { _ = recover() }() // code that is half written may defeat the checker
+	if start, ok := openString(code[:cursor]); ok {
+		return completePath(code[:cursor], start)
+	}
 	c.Start, c.End = nameStart(code, cursor), cursor
 	before, prefix := code[:c.Start], code[c.Start:cursor]
 	seen := set{}
@@ -239,11 +242,13 @@ func declaredType(decl ast.Decl) string {
 }
 
 // Inspect describes the name at the cursor, or else the function whose
-// arguments the cursor is among.
+// call ends there, or whose arguments the cursor is among.
 func (s *Session) Inspect(code string, cursor int) (found *frontend.Data) {
 	defer func() { _ = recover() }() // as in Complete
 	ends := []int{len(code) - len(strings.TrimLeftFunc(code[cursor:], isNamePart))}
-	l := lex(code[:cursor])
+	// Without its closing parenthesis, a call that ends at the cursor is still open.
+	before := strings.TrimSuffix(strings.TrimRight(code[:cursor], " \t"), ")")
+	l := lex(before)
 	for _, i := range slices.Backward(l.open) {
 		if l.tokens[i].Token == token.LPAREN && i > 0 {
 			ends = append(ends, l.tokens[i-1].end)

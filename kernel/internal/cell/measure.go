@@ -10,6 +10,7 @@ import (
 
 	"github.com/eigenpad/eigenpad/internal/frontend"
 	"github.com/eigenpad/eigenpad/internal/measure"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/kernel/internal/rt"
 )
 
@@ -50,8 +51,7 @@ func profile(_ context.Context, body func()) bool {
 	defer func() {
 		stopWatching()
 		p := recorder.Stop()
-		report := map[string]any{"text/plain": p.String(), "text/html": p.HTML()}
-		check(frontend.Current().Display(frontend.Data{Data: report}))
+		check(frontend.Current().Display(sheet.Report(p.Table()).Bundle(p.String())))
 		var lines []string
 		for line := range interpreted.Range {
 			lines = append(lines, line.(string))

@@ -33,6 +33,7 @@ type Session struct {
 	tested     library
 	identities map[string]int // of types, by fingerprint
 	origins    sync.Map       // *token.File to origin; a failing goroutine reads it
+	warned     sync.Map       // the places that have dropped an error in this run
 }
 
 var _ language.Interpreter = (*Session)(nil)
@@ -149,6 +150,7 @@ func (s *Session) Evaluate(ctx context.Context, expr string) (*frontend.Data, *l
 
 // Call runs f with the protection that a cell has.
 func (s *Session) Call(ctx context.Context, f func()) *language.Error {
+	s.warned.Clear()
 	defer context.AfterFunc(ctx, measure.Interrupt)()
 	if failure := rt.Run(ctx, f); failure != nil {
 		return s.failed(failure)

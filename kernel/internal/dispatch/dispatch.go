@@ -34,6 +34,7 @@ type Dispatcher struct {
 	shell, control *queue
 	input          input
 	comms          comms
+	places         sync.Map // how many outputs a display_id has, if more than one
 	stop           func()
 	stopped        chan struct{}
 

@@ -53,11 +53,9 @@ func (d *Dispatcher) runCell(j *job, request message.ExecuteContent) *message.Er
 	if failure != nil || result == nil {
 		return report(failure)
 	}
-	content, err := encodeBundle(*result, message.Object{"execution_count": d.count})
-	if err != nil {
+	if err := d.showResult(*result); err != nil {
 		return message.NewError("DisplayError", err.Error())
 	}
-	d.out.show(message.ExecuteResult, content)
 	if text, ok := result.Data["text/plain"].(string); ok && number > 0 {
 		d.history[len(d.history)-1].output = &text
 	}

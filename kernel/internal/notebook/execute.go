@@ -25,6 +25,10 @@ type Options struct {
 	Terminal *Terminal
 	// Keep records the outputs for Save.
 	Keep bool
+	// AllowErrors goes on after a cell that fails.
+	AllowErrors bool
+	// Timeout, unless it is zero, stops and fails a cell that takes longer.
+	Timeout time.Duration
 }
 
 type execution struct {
@@ -71,7 +75,17 @@ func (e *execution) run(ctx context.Context, c *cell) error {
 	defer e.Terminal.endCell()
 	var reply message.ReplyContent
 	request := message.ExecuteContent{Code: c.source, StoreHistory: true, AllowStdin: true, Unlimited: true}
-	err := e.request(ctx, message.ExecuteRequest, request, &reply)
+	limited := ctx
+	if e.Timeout > 0 {
+		var cancel func()
+		limited, cancel = context.WithTimeout(ctx, e.Timeout)
+		defer cancel()
+	}
+	err := e.request(limited, message.ExecuteRequest, request, &reply)
+	timedOut := limited.Err() != nil && ctx.Err() == nil && reply.Status != message.OK
+	if timedOut {
+		e.reportTimeout()
+	}
 	if reply.Count > 0 {
 		c.fields["execution_count"] = reply.Count
 	}
@@ -80,12 +94,28 @@ func (e *execution) run(ctx context.Context, c *cell) error {
 		return errors.New("was interrupted")
 	case err != nil:
 		return fmt.Errorf("did not finish: %w", err)
-	case reply.Status == message.OK || c.tagged("raises-exception"):
+	case reply.Status == message.OK || e.AllowErrors:
+		return nil
+	case timedOut:
+		return fmt.Errorf("took more than %v", e.Timeout)
+	case c.tagged("raises-exception"):
 		return nil
 	case reply.ErrorContent != nil:
 		return fmt.Errorf("failed: %s", reply.Name)
 	}
 	return errors.New("was aborted")
+}
+
+func (e *execution) reportTimeout() {
+	cause := fmt.Sprint("the cell took more than ", e.Timeout)
+	e.output(message.Error, object{"ename": "timeout", "evalue": cause, "traceback": []any{"timeout: " + cause}})
+}
+
+func (e *execution) output(kind message.Type, fields object) {
+	e.Terminal.show(kind, fields)
+	if e.Keep {
+		e.recorder.record(e.cell, kind, fields)
+	}
 }
 
 // request sends a request, and takes messages until the kernel is idle again.
@@ -132,10 +162,7 @@ func (e *execution) request(ctx context.Context, t message.Type, content, reply 
 			case m.Parent.ID == request.Header.ID && fields["execution_state"] == string(message.Idle):
 				return nil
 			case m.Channel == message.IOPub && e.cell != nil:
-				e.Terminal.show(m.Header.Type, fields)
-				if e.Keep {
-					e.recorder.record(e.cell, m.Header.Type, fields)
-				}
+				e.output(m.Header.Type, fields)
 			}
 		}
 	}

@@ -53,8 +53,8 @@ func (t *Terminal) show(kind message.Type, content object) {
 
 func (t *Terminal) showBundle(content object) {
 	data, _ := content["data"].(object)
-	text, _ := data["text/plain"].(string)
-	if text == "" && len(data) > 0 {
+	text, hasText := data["text/plain"].(string)
+	if !hasText && len(data) > 0 {
 		text = "[" + strings.Join(slices.Sorted(maps.Keys(data)), ", ") + "]"
 	}
 	t.endLine()

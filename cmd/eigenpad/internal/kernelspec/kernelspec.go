@@ -69,7 +69,7 @@ func userData() (string, error) {
 	return filepath.Join(dataHome, "jupyter"), err
 }
 
-// Install writes the kernelspec into dir. It holds a copy of program, which may
+// Install writes the kernelspec into dir, and the addons beside it. It holds a copy of program, which may
 // be a temporary file of `go run`, and names blas, since Jupyter may be started
 // outside the environment. Variables that the user has added are kept.
 func Install(dir, program, blas string) (Spec, error) {
@@ -80,7 +80,7 @@ func Install(dir, program, blas string) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
-	if err := copyLogos(dir); err != nil {
+	if err := errors.Join(copyLogos(dir), copyAddons(dataFolder(dir))); err != nil {
 		return Spec{}, err
 	}
 
@@ -153,10 +153,10 @@ func Read(dir string) (spec Spec, err error) {
 	return spec, err
 }
 
-// Remove deletes the kernelspec in dir.
+// Remove deletes the kernelspec in dir, and the addons.
 func Remove(dir string) error {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("no kernel is installed in %s; give the option that `eigenpad install` was given", dir)
 	}
-	return inUse(os.RemoveAll(dir))
+	return errors.Join(inUse(os.RemoveAll(dir)), removeAddons(dataFolder(dir)))
 }
