@@ -9,7 +9,6 @@ import (
 	"github.com/eigenpad/eigenpad/internal/figure"
 	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/tensor"
-	"github.com/eigenpad/eigenpad/internal/typeset"
 	"github.com/eigenpad/eigenpad/linalg"
 )
 
@@ -71,8 +70,8 @@ func present(a *linalg.Array) Data {
 	case role(a) == tensor.FactorT && a.NDim() == 2:
 		return schurData(a, text, about)
 	case small(a):
-		latex := typeset.Display(sheet.MatrixLatex(excerpt(a, mostTypeset, mostTypeset).cells))
-		return sheet.Column(typesetWhole(a), sheet.Caption(about)).Bundle(text, MIMETypeLatex, latex)
+		block = sheet.Column(typesetWhole(a), sheet.Caption(about))
+		return block.Bundle(text, MIMETypeLatex, block.Document())
 	case a.NDim() > 2:
 		block = firstSlices(a)
 	case a.NDim() == 1:

@@ -37,7 +37,7 @@ func TestSmallArraysAreTypeset(t *testing.T) {
 func TestLargerArrays(t *testing.T) {
 	A := linalg.Arange(0, 600, 1).Reshape(20, 30)
 	A.Set(math.NaN(), 10, 10)
-	contains(t, markup(A), "<th>19</th><td>570</td>", "<td>⋯</td><td>597</td><td>598</td><td>599</td>", "20×30 float64", "1 NaN")
+	contains(t, markup(A), ">19</span></td><td>570</td>", "<td>⋯</td><td>597</td><td>598</td><td>599</td>", "20×30 float64", "1 NaN")
 	contains(t, strings.Join(words(t, pictures(A)[0]), " "), "NaN")
 	contains(t, markup(linalg.Arange(0, 40, 1).Reshape(2, 5, 2, 2)), "[0, 2]", `8 &amp; 9 \\ 10 &amp; 11`, "and 7 more")
 	contains(t, text(linalg.Zeros(0, 3)), "empty: 0×3")
@@ -136,7 +136,7 @@ func TestTableAndEquation(t *testing.T) {
 	if got := text(display.Table("n", []int{2, 10}, "name", []string{"a", "b"}, "x", linalg.Vector(1.0/3, 2))); got != " n  name       x\n 2     a  0.3333\n10     b       2" {
 		t.Errorf("got\n%s", got)
 	}
-	contains(t, markup(display.Table(linalg.Arange(0, 3000, 1).Reshape(100, 30))), "<th>99</th><td>2970</td>", "<td>2999</td>", "⋮", "⋯")
+	contains(t, markup(display.Table(linalg.Arange(0, 3000, 1).Reshape(100, 30))), ">99</span></td><td>2970</td>", "<td>2999</td>", "⋮", "⋯")
 	refuses(t, linalg.ErrShape, "has 1 rows", func() { display.Table([]int{1, 2}, []int{1}) })
 	equation := display.Equation(linalg.Parse("1 2; 3 4"), []int{1, 0}, "=", 1, linalg.Vector(1, 3))
 	if got := text(equation); got != "[ 1  2 ] [ 1 ] = 1 [ 1 ]\n[ 3  4 ] [ 0 ]     [ 3 ]" {

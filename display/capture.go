@@ -73,7 +73,11 @@ func (c *capture) finish(caption string) Data {
 	var blocks []sheet.Block
 	var text string
 	for _, d := range c.outputs {
-		blocks, text = append(blocks, sheet.Of(d)), lines(text, textOf(d))
+		block := sheet.Of(d)
+		if len(d.Data) == 1 {
+			block = sheet.Apart(block)
+		}
+		blocks, text = append(blocks, block), lines(text, textOf(d))
 	}
 	if caption != "" || blocks == nil {
 		blocks = append(blocks, sheet.Caption(caption))

@@ -145,7 +145,7 @@ func Contour(x, y, z any, levels ...float64) *Figure {
 	tags := figure.Mark{Kind: figure.Tags, Style: figure.Ink, Guide: true}
 	for k, level := range levels {
 		// The ends of the map would vanish on white or on black.
-		m := figure.Mark{Shade: uint8(60 + 150*k/max(1, len(levels)-1)), Guide: true}
+		m := figure.Mark{Style: figure.Ink, Shade: uint8(85 + 125*k/max(1, len(levels)-1)), Guide: true}
 		if m.X, m.Y = figure.Contour(xs, ys, rows, level); m.X != nil {
 			f.Marks = append(f.Marks, m)
 			g.tag(&tags, m, labels[k])

@@ -41,8 +41,11 @@ func TestAnyDataDrawsASoundPicture(t *testing.T) {
 			display.Plane(v.Mul(1i)), display.Gershgorin(A), display.Modes(d, A), display.Graph(A, linalg.Stack([]*linalg.Array{d, d}, linalg.Axis(1))),
 			display.Animate(2, func(int) *display.Figure { return display.Line(v) }),
 		}
-		if n == 2 {
-			figures = append(figures, display.Transformation(A), display.Arrows(A))
+		at := linalg.Arange(0, float64(n), 1)
+		figures = append(figures, display.Contour(at, at, A), display.HeatmapXY(at, at, A), display.Bar(v, v), display.Bar(d, d).LogY(),
+			display.Scatter(v).ColorBy(v), display.Line3D(v, v, v).EqualAxes(), display.Digraph(A, linalg.Stack([]*linalg.Array{d, d}, linalg.Axis(1))))
+		if n == 2 || n == 3 {
+			figures = append(figures, display.Transformation(A), display.Arrows(A), display.Span(A.Slice(":, 1:")), display.Surface(A, A.T(), A).Add(display.Scatter3D(v, v, v)))
 		}
 		for _, f := range figures {
 			if words(t, pictures(f)[0]); text(f) == "" {
@@ -121,7 +124,7 @@ func TestPlots(t *testing.T) {
 	refuses(t, linalg.ErrShape, "3 values for 5", func() { display.Line(x, []int{1, 2, 3}) })
 	refuses(t, linalg.ErrDType, "take Real", func() { display.Line(x.Mul(1i)) })
 	refuses(t, linalg.ErrArgument, "nothing follows", func() { display.Line(x, "late") })
-	refuses(t, linalg.ErrShape, "display.Transformation", func() { display.Transformation(linalg.Eye(3)) })
+	refuses(t, linalg.ErrShape, "display.Transformation", func() { display.Transformation(linalg.Eye(4)) })
 	refuses(t, linalg.ErrShape, "limit of 200", func() { display.Pseudospectra(linalg.Eye(201)) })
 	refuses(t, linalg.ErrArgument, "lo < hi", func() { display.Line(x).XRange(1, 1) })
 }

@@ -55,9 +55,29 @@ func pointText(v []float64) string {
 	return "(" + strings.Join(texts, ", ") + ")"
 }
 
+// parsedVectors reads the strings that are vectors, such as "1 2", and not names. Arrows alone takes
+// such a string as the name of an array that follows it.
+func parsedVectors(op string, arguments []any) []any {
+	arguments = slices.Clone(arguments)
+	isText := func(i int) bool {
+		_, ok := arguments[i].(string)
+		return ok
+	}
+	for i := 0; i < len(arguments) && !startsWithTable(arguments); i++ {
+		if !isText(i) || op == "Arrows" && i+1 < len(arguments) && !isText(i+1) {
+			continue
+		}
+		var a *linalg.Array
+		if linalg.Try(func() { a = array(op, arguments[i]) }) == nil && a.Size() > 1 {
+			arguments[i] = a
+		}
+	}
+	return arguments
+}
+
 // vectorsOf returns, for each argument, the vectors that it holds. All have 2 entries, or all 3.
 func vectorsOf(op string, arguments []any) (lists [][]sample, dimensions int) {
-	for _, it := range items(op, arguments) {
+	for _, it := range items(op, parsedVectors(op, arguments)) {
 		list := columns(op, it)
 		for _, v := range list {
 			if n := len(v.values); n != 2 && n != 3 {

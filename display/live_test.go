@@ -135,7 +135,9 @@ func TestInteract(t *testing.T) {
 		t.Error("output is still being captured")
 	}
 	display.Interact(func() any { return display.Markdown("*a*") })
-	contains(t, part(p.outputs[3], display.MIMETypeMarkdown), "*a*")
+	if got := sent(p.outputs[3], 9); got != display.MIMETypeMarkdown {
+		t.Errorf("Markdown is sent as %s", got)
+	}
 	refuses(t, linalg.ErrArgument, "cannot hold", func() { display.Interact(func(int) {}, display.Slider("x", 0, 1, 0.5)) })
 	refuses(t, linalg.ErrArgument, "each of 0", func() { display.Interact(func(int) {}) })
 	refuses(t, linalg.ErrArgument, "lo < hi", func() { display.Slider("x", 1, 0, 1) })

@@ -73,7 +73,7 @@ func (f *Figure) Color(name string) *Figure {
 		fail("Color", linalg.ErrArgument, "%q is neither #rrggbb nor one of %s", name, names)
 	}
 	return f.withMarks(func(m *figure.Mark) {
-		if m.Style >= 0 || !m.Guide {
+		if m.Style >= 0 || m.Shade > 0 || !m.Guide {
 			m.Colour, m.Solid = colour, true
 		}
 	})
@@ -96,7 +96,7 @@ func (f *Figure) Series(n int) *Figure {
 func (f *Figure) Label(name string) *Figure {
 	return f.withAxes(func(f *figure.Figure) {
 		f.Marks = slices.Clone(f.Marks)
-		if first := slices.IndexFunc(f.Marks, func(m figure.Mark) bool { return m.Style >= 0 }); first >= 0 {
+		if first := slices.IndexFunc(f.Marks, func(m figure.Mark) bool { return m.Style >= 0 || m.Shade > 0 }); first >= 0 {
 			f.Marks[first].Label = name
 		}
 	})

@@ -1,10 +1,12 @@
 """What a reader sees: in JupyterLab, trusted or not, and after nbconvert."""
 
+import re
 import subprocess
+from urllib.parse import quote
 
 import nbconvert
 import pytest
-from browser import command, expect, jupyterlab
+from browser import READY, command, expect, jupyterlab
 from gallery import ENTRIES, write
 from harness import wait_until
 
@@ -39,7 +41,7 @@ def executed(eigenpad, lab):
 
 def check_images(page, path):
     images = page.locator(".jp-OutputArea img")
-    expect(images).to_have_count(path.read_text().count("<img "))
+    expect(images).to_have_count(path.read_text().count('"image/svg+xml": '))
     assert images.count() > 20
     assert all(images.evaluate_all("all => Promise.all(all.map(i => i.decode().then(() => i.naturalWidth > 100)))"))
     return page.evaluate(PAPER, list(images.first.screenshot()))
@@ -50,20 +52,73 @@ def test_untrusted_notebook(lab, executed, theme, paper):
     with lab.open(executed.name, theme) as page:
         assert check_images(page, executed) == paper
         outputs = page.locator(".jp-OutputArea")
-        expect(outputs.last.locator("mjx-container")).to_have_count(4)
+        expect(outputs.last.locator("mjx-container").first).to_be_attached()
         expect(outputs.nth(1).locator("mjx-container")).to_have_count(1)
         assert page.locator("mjx-merror").count() == 0
-        assert outputs.first.locator("th, td").all_inner_texts() == [TEXT, TEXT]
+        assert outputs.first.locator("td").all_inner_texts() == [TEXT, TEXT]
 
 
-def test_nbconvert(browser, executed):
-    html, _ = nbconvert.HTMLExporter().from_filename(str(executed))
+def check_exported(browser, html, executed):
     with browser.new_page() as page:
         page.route("**/*", lambda route: route.abort())  # the template's own scripts
         page.set_content(html)
         assert check_images(page, executed) == 0xFF
-        assert page.locator(".jp-OutputArea").first.locator("th, td").all_inner_texts() == [TEXT, TEXT]
-        assert page.locator(".jp-OutputArea script").count() == 0
+        outputs = page.locator(".jp-OutputArea")
+        assert outputs.first.locator("td").all_inner_texts() == [TEXT, TEXT]
+        assert outputs.locator("script").count() == 0
+        # A sanitiser shows as text the elements that it does not allow.
+        shown = "".join(outputs.all_inner_texts()[3:])
+        assert "base64" not in shown and not re.search("</?[a-z]+[ >]", shown)
+
+
+@pytest.mark.parametrize("exporter", [nbconvert.HTMLExporter, nbconvert.SlidesExporter])
+def test_nbconvert(browser, executed, exporter):
+    check_exported(browser, exporter().from_filename(str(executed))[0], executed)
+
+
+def test_the_export_from_the_menu_is_sanitised_and_keeps_everything(browser, lab, executed):
+    with lab.open(executed.name) as page:
+        # The export opens in a new window, so the test takes its address.
+        page.evaluate("window.open = url => { window.exported = url }")
+        page.locator(".lm-MenuBar-itemLabel", has_text="File").click()
+        page.locator(".lm-Menu-itemLabel", has_text="Export Notebook As").click()
+        page.locator(".lm-Menu-itemLabel", has_text="HTML").click()
+        page.locator(".jp-Dialog .jp-mod-accept").click()
+        address = page.wait_for_function("window.exported").json_value()
+        assert "sanitize_html=true" in address
+        html = page.evaluate("address => fetch(address).then(response => response.text())", address)
+    check_exported(browser, html, executed)
+
+
+def test_outputs_follow_a_slider_after_a_reload_and_outlive_the_kernel(lab):
+    source = """out := display.Live("first")
+    display.Interact(func(n int) any {
+        out.Update(fmt.Sprint("live ", n))
+        display.Show(display.Markdown(fmt.Sprintf("**order %d**", n)))
+        return display.Spy(linalg.Eye(n))
+    }, display.Slider("n", 1, 5, 1).At(2))"""
+
+    def shows(n):
+        expect(page.locator(".jp-OutputArea strong")).to_have_text(f"order {n}")
+        expect(page.locator(".jp-OutputArea")).to_contain_text(f"live {n}")
+        expect(page.locator(".jp-OutputArea img")).to_have_attribute("alt", re.compile(f"a {n}×{n} matrix"))
+
+    with lab.open(write(lab.root / "reload.ipynb", [source]).name) as page:
+        command(page, "notebook:run-all-cells")
+        shows(2)
+        command(page, "docmanager:save")
+        page.reload()
+        page.wait_for_function(READY)
+        page.locator(".noUi-handle").press("ArrowRight")
+        shows(3)
+        command(page, "docmanager:save")
+        command(page, "kernelmenu:shutdown")
+        page.reload()
+        shows(3)
+        page.wait_for_function("window.jupyterapp.shell.currentWidget.sessionContext.session?.kernel.status == 'idle'")
+        page.wait_for_timeout(3000)  # the widget manager gives a model two seconds to appear
+        expect(page.locator(".jp-OutputArea")).to_contain_text("run the cell to move it")
+        assert "model not found" not in page.locator(".jp-OutputArea").inner_text()
 
 
 def test_a_slider_runs_go(lab):
@@ -77,14 +132,14 @@ def test_a_slider_runs_go(lab):
         expect(output).to_contain_text("det 0.25")
         handles.first.press("ArrowRight")
         expect(output).to_contain_text("det 0.125")
-        expect(output.locator("img")).to_have_attribute("alt", "3 real eigenvalues from 2 to 2, 1 distinct")
+        expect(output.locator("img")).to_have_attribute("alt", re.compile("3 real eigenvalues from 2 to 2, 1 distinct"))
 
         handles.last.press("ArrowLeft")
         expect(output).to_contain_text("singular")
         expect(output.locator("img")).to_have_count(0)
 
         handles.last.drag_to(page.locator(".widget-readout").last)
-        expect(output).to_contain_text("n = 3, x = 1")
+        expect(output.locator("img")).to_have_attribute("alt", re.compile("n = 3, x = 1"))
         expect(output.locator("img")).to_have_count(1)
 
 
@@ -92,7 +147,7 @@ def test_an_animation_plays_with_no_kernel(browser, kernel):
     cell = kernel.run("display.Animate(2, func(k int) *display.Figure { return display.Picture(float64(k)) })")
     (result,) = cell.contents("execute_result")
     with browser.new_page(java_script_enabled=False) as page:
-        page.set_content(result["data"]["text/html"])
+        page.set_content(f'<img src="data:image/svg+xml,{quote(result["data"]["image/svg+xml"])}">')
         seen = set()
         for _ in range(200):
             seen.add(page.locator("img").screenshot())

@@ -19,9 +19,9 @@ def with_nbclient(path):
     return NotebookClient(notebook, kernel_name="eigenpad", timeout=5 * TIMEOUT, **options).execute()
 
 
-def with_run(eigenpad, path):
+def with_run(eigenpad, path, *flags):
     out = path.with_suffix(".out")
-    command = [eigenpad, "run", path, "-o", out]
+    command = [eigenpad, "run", path, "-o", out, *flags]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=10 * TIMEOUT)
     notebook = nbformat.read(out, as_version=4)
     nbformat.validate(notebook)
@@ -81,3 +81,14 @@ def test_run_stops_at_a_failed_cell(eigenpad, tmp_path, monkeypatch, code, cause
     assert cause in done.stderr and "cell 2 failed" in done.stderr
     assert "runtime." not in done.stderr
     assert [[o.output_type for o in c.outputs] for c in notebook.cells] == [["execute_result"], ["error"], []]
+
+
+def test_run_can_limit_each_cell_and_go_on(eigenpad, tmp_path):
+    path = write(tmp_path / "n.ipynb", "x := 1", "for {}", "undefined", "x + 1")
+    done, notebook = with_run(eigenpad, path, "--timeout", "2s", "--allow-errors")
+    assert (done.returncode, done.stdout) == (0, "2\n")
+    errors = [[o.ename for o in c.outputs if o.output_type == "error"] for c in notebook.cells]
+    assert errors == [[], ["interrupted", "timeout"], ["compile error"], []]
+    done, _ = with_run(eigenpad, write(path, "time.Sleep(time.Hour)", "1"), "--timeout", "200ms")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "cell 1 took more than 200ms" in done.stderr

@@ -49,9 +49,9 @@ func tiled(columns int, parts []*Drawing) *Drawing {
 	}
 	whole := &Drawing{}
 	for row := range slices.Chunk(parts, columns) {
-		left, top := vg.Length(0), whole.height
+		left, bottom := vg.Length(0), whole.height+Beside(false, row...).height
 		for j, part := range row {
-			whole.place(part, left, top)
+			whole.place(part, left, bottom-part.height)
 			left += widths[j]
 		}
 	}

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"iter"
+	"unicode"
 
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
@@ -80,4 +81,15 @@ func (g glyph) outline() (path vg.Path) {
 		last = to
 	}
 	return path
+}
+
+// hasAll reports whether the font has every letter of s, and so knows how wide it is.
+func hasAll(face font.Face, s string) bool {
+	var buffer sfnt.Buffer
+	for _, r := range s {
+		if index, _ := face.Face.GlyphIndex(&buffer, r); index == 0 && unicode.Is(unicode.Lo, r) {
+			return false
+		}
+	}
+	return true
 }

@@ -21,7 +21,6 @@ const (
 	lineHeight    = 18
 	swatch        = 24 // the width of a legend's sample
 	widestHeading = 700
-	spare         = 1.06 // a viewer that lacks the font may take a wider one
 	mostKeys      = 12
 )
 
@@ -74,7 +73,7 @@ func frameOf(figures ...*Figure) frame {
 		}
 		fr.top = max(fr.top, top)
 		for _, m := range f.keys() {
-			fr.aside = max(fr.aside, min(spare*keyText.Width(typeset.Clip(m.Label, 200))+1, 200)+swatch+2*margin)
+			fr.aside = max(fr.aside, min(keyText.Width(typeset.Clip(m.Label, 200))+1, 200)+swatch+2*margin)
 		}
 		if f.colourBar() != nil {
 			fr.aside = max(fr.aside, 84)

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
 	"gonum.org/v1/plot/text"
@@ -46,6 +47,7 @@ type camera struct {
 	centre vg.Point
 	// A spot's product with each of these is its distance rightwards, upwards, and towards the viewer, in pixels.
 	right, up, near spot
+	labelled        []vg.Point // where ticks have their labels
 }
 
 func newCamera(f *Figure, scales [3]scale, page draw.Canvas) camera {
@@ -153,11 +155,16 @@ func (c *camera) label(p pen, ends []vg.Point, ticks []tick, name string) {
 		p.FillText(style, on.Add(outward.Scale(distance+reach)).Add(vg.Point{Y: 1}), s)
 		return distance + 2*reach
 	}
+	others := c.labelled
 	lines, taken := [][]vg.Point{ends}, vg.Length(0)
 	for _, t := range ticks {
 		on := ends[0].Add(run.Scale(vg.Length(t.at)))
 		lines = append(lines, []vg.Point{on, on.Add(outward.Scale(tickLength))})
-		taken = max(taken, write(t.label, 11, on, tickLength+2))
+		// Two axes meet at a corner, and only one has room for a label there.
+		if !slices.ContainsFunc(others, func(other vg.Point) bool { return length(other.Sub(on)) < 12 }) {
+			taken = max(taken, write(t.label, 11, on, tickLength+2))
+			c.labelled = append(c.labelled, on)
+		}
 	}
 	write(fit(name, keyText, 90), 13, middle, taken+gap)
 	p.stroke(draw.LineStyle{Color: grey, Width: 1}, lines...)

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
@@ -126,6 +127,10 @@ func (c *svgCanvas) FillString(face font.Face, pt vg.Point, s string) {
 	}
 	if c.turn != 1 {
 		style += fmt.Sprintf(` transform="rotate(%s %s %s)"`, short(-cmplx.Phase(c.turn)*180/math.Pi), x, y)
+	}
+	// A viewer that lacks the font takes another, whose words would overlap or be cut off.
+	if utf8.RuneCountInString(s) > 4 && hasAll(face, s) {
+		style += fmt.Sprintf(` textLength="%.1f" lengthAdjust="spacingAndGlyphs"`, face.Width(s))
 	}
 	var escaped strings.Builder
 	_ = xml.EscapeText(&escaped, []byte(s)) // writes to memory do not fail

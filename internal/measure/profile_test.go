@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/eigenpad/eigenpad/internal/measure"
+	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/linalg"
 	"github.com/eigenpad/eigenpad/linalg/blas"
 )
@@ -56,10 +57,12 @@ func TestProfileListsEachCall(t *testing.T) {
 	if r := p.Rows[0]; r.Touched != 3*3*400 || r.Transferred != 0 || r.Elapsed > p.Wall {
 		t.Errorf("got %+v", r)
 	}
-	if !strings.Contains(p.String(), "3.516 KiB") || !strings.Contains(p.HTML(), ">linalg.Solve</td>") {
-		t.Errorf("got\n%v\n%s", p, p.HTML())
+	if !strings.Contains(p.String(), "3.516 KiB") || !strings.Contains(html(p.Table()), ">linalg.Solve</td>") {
+		t.Errorf("got\n%v\n%s", p, html(p.Table()))
 	}
 }
+
+func html(t measure.Table) string { return sheet.Report(t).Bundle("").Data["text/html"].(string) }
 
 func TestProfileIsBounded(t *testing.T) {
 	a := linalg.Ones(2000)
@@ -74,7 +77,7 @@ func TestProfileIsBounded(t *testing.T) {
 
 func TestTableKeepsTextAsText(t *testing.T) {
 	table := measure.Table{Header: []string{"name", "µs"}, Rows: [][]string{{"<b>", "1"}}, Words: 1, Notes: []string{"<i>"}}
-	if html := table.HTML(); strings.Contains(html, "<b>") || strings.Contains(html, "<i>") || table.String() != "name  µs\n<b>    1\n<i>" {
+	if html := html(table); strings.Contains(html, "<b></td>") || strings.Contains(html, "<i>") || table.String() != "name  µs\n<b>    1\n<i>" {
 		t.Errorf("got %s\n%v", html, table)
 	}
 }

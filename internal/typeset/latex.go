@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // symbols are set in math mode: TeX and the versions of MathJax disagree on
@@ -62,11 +63,15 @@ func runs(s string) iter.Seq2[string, bool] {
 	return func(yield func(run string, isText bool) bool) {
 		var run []byte
 		wasText := false
-		for _, r := range s {
-			if unicode.IsControl(r) {
+		for rest := s; rest != ""; {
+			r, size := utf8.DecodeRuneInString(rest)
+			if rest = rest[size:]; unicode.IsControl(r) {
 				r = ' '
 			}
 			symbol := symbolOf(r)
+			if after := strings.TrimLeft(rest, "0123456789"); r == '√' && after != rest {
+				symbol, rest = `\sqrt{`+strings.TrimSuffix(rest, after)+"}", after
+			}
 			if isText := symbol == ""; isText != wasText {
 				if len(run) > 0 && !yield(string(run), wasText) {
 					return
@@ -192,7 +197,7 @@ func LongTable(rows [][]string, leftAligned int, wide bool) string {
 	for i, row := range rows {
 		b.WriteString(`\(` + strings.Join(row, `\) & \(`) + `\) \\` + "\n")
 		if i == 0 {
-			b.WriteString(`\hline\endhead` + "\n")
+			b.WriteString(`\hline` + "\n")
 		}
 	}
 	return b.String() + `\end{longtable}}`

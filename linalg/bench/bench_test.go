@@ -135,7 +135,7 @@ func TestProgressAndInterrupt(t *testing.T) {
 	}
 	n.Lock()
 	defer n.Unlock()
-	if shown := strings.Join(n.shown, "\n"); !strings.Contains(shown, "&lt;view&gt;") || !strings.Contains(shown, `value="3" max="3"`) {
+	if shown := strings.Join(n.shown, "\n"); !strings.Contains(shown, "&lt;view&gt;") || !strings.Contains(shown, "3/3 in") {
 		t.Errorf("got %s", shown)
 	}
 }

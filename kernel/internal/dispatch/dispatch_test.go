@@ -35,7 +35,7 @@ func TestExecute(t *testing.T) {
 		start := time.Now()
 		c.Expect(c.Execute("print a\nprint b\nwarn c\nname x d\nupdate x e\nclear wait\nprint f\ncount"),
 			`execute_input "execution_count":1`, `stream {"name":"stdout","text":"a\nb\n"}`, `stream {"name":"stderr","text":"c\n"}`,
-			`display_data "metadata":{},"transient":{"display_id":"x"}`, `update_display_data "text/plain":"e"`, `clear_output "wait":true`,
+			`display_data "metadata":{"eigenpad_display_id":"x"},"transient":{"display_id":"x"}`, `update_display_data "text/plain":"e"`, `clear_output "wait":true`,
 			`stream "f\n"`, `execute_result {"data":{"text/plain":"1"},"execution_count":1,"metadata":{}}`,
 			`execute_reply {"status":"ok","execution_count":1,"user_expressions":{},"payload":[]}`)
 		if waited := time.Since(start); waited != 0 {
