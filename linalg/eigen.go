@@ -17,8 +17,8 @@ import (
 //   - [Jacobi] uses that method. It stops when the norm off the diagonal is at most
 //     [Tolerance] (by default eps) times the matrix's norm, and fails after
 //     [Sweeps] (by default 100) passes over the matrix.
-//   - [IndexRange] or [ValueRange] keeps some of the eigenvalues, though all are
-//     computed. In a batch, a ValueRange must hold equally many for each matrix.
+//   - [IndexRange] or [ValueRange] keeps some of the eigenvalues. On the host, an IndexRange of
+//     up to an eighth of them saves the work of finding the rest. In a batch, a ValueRange must hold equally many for each matrix.
 //   - [Generalized] solves A V = B V diag(w), with Vᴴ B V = I.
 func Eigh(a *Array, opts ...Option) (w, v *Array) { return eigh("Eigh", a, true, opts) }
 
@@ -51,18 +51,30 @@ func eigh(op string, a *Array, vectors bool, opts []Option) (values, basis *Arra
 		metric = o.metric.inner()
 		inputs = append(inputs, metric)
 	}
-	w, v := factor.SetupFor("linalg."+op, inputs...).Eigh(a.inner(), metric, o.part(), method)
-	if chosen := o.subset(w); chosen != nil {
-		w = w.Gather(-1, chosen)
-		if vectors {
-			v = v.Gather(-1, chosen.Insert(-2))
-		}
+	var w, v *tensor.Tensor
+	setup := factor.SetupFor("linalg."+op, inputs...)
+	if o.has(keyIndexRange) && !method.Jacobi && setup.PrefersRange(hi-lo, n) {
+		w, v = setup.EighRange(a.inner(), metric, o.part(), lo, hi-lo, vectors)
+	} else {
+		w, v = o.keepWanted(setup.Eigh(a.inner(), metric, o.part(), method))
 	}
 	given := tensor.Promote(inputs...)
 	if vectors {
 		basis = result(v.Restore(given).Tag(tensor.Eigenvectors))
 	}
 	return result(w.Restore(given).Tag(tensor.Eigenvalues)), basis
+}
+
+// keepWanted takes all the eigenvalues, and their vectors or nil.
+func (o *options) keepWanted(w, v *tensor.Tensor) (values, vectors *tensor.Tensor) {
+	chosen := o.subset(w)
+	if chosen == nil {
+		return w, v
+	}
+	if v != nil {
+		v = v.Gather(-1, chosen.Insert(-2))
+	}
+	return w.Gather(-1, chosen), v
 }
 
 // subset returns the places of the wanted eigenvalues, or nil for all.

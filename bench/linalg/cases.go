@@ -50,6 +50,11 @@ func eighValues(a, _ *array) *array {
 	return w
 }
 
+func lowestTen(a, _ *array) *array {
+	w, _ := linalg.Eigh(a, linalg.IndexRange(0, 10))
+	return w
+}
+
 func eigModuli(a, _ *array) *array {
 	w, _ := linalg.Eig(a)
 	return w.Abs()
@@ -77,6 +82,8 @@ var operations = map[string]operation{
 	"QR":       {"la.qr(a)[1]", triangleOfQR, gonumQR, one, (*array).Abs},
 	"SVD":      {"la.svd(a)[1]", singularValues, gonumSVD, one, nil},
 	"Eig":      {"abs(la.eig(a)[0])", eigModuli, gonumEig, one, func(w *array) *array { return w.Sort() }},
+
+	"Ten eigenpairs": {"sl.eigh(a, subset_by_index=[0, 9])[0]", lowestTen, nil, symmetric, nil},
 
 	"Add":             {"a + b", func(a, b *array) *array { return a.Add(b) }, gonumAdd, two, nil},
 	"Mul":             {"a * b", func(a, b *array) *array { return a.Mul(b) }, gonumMul, two, nil},
@@ -139,7 +146,10 @@ func allRows() (rows []row) {
 	}
 	add("go", false, []int{1500, 1500}, "MatMul")
 	add("go", true, []int{1500, 1500}, "MatMul")
-	add("go", false, []int{512, 512}, "Solve", "Cholesky", "QR", "Eigh", "SVD", "Eig")
+	add("go", false, []int{512, 512}, "Solve", "Cholesky", "QR")
+	add("go", false, []int{600, 600}, "Eigh", "SVD", "Eig")
+	add("cpu", false, []int{2000, 2000}, "Ten eigenpairs")
+	add("go", false, []int{2000, 2000}, "Ten eigenpairs")
 	add("cpu", false, []int{3163, 3163}, "Add", "Mul", "Sum", "Transposed copy", "Exp", "Tanh") // ten million elements
 	add("cpu", false, []int{256, 256}, "Add")
 	add("cpu", false, []int{16, 16}, "MatMul")

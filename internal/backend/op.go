@@ -244,6 +244,10 @@ const (
 	// n columns. In = A. Out = s; then U and Vh, if Vectors.
 	OpSmallSVD
 
+	// OpEighRange is OpEigh for k >= 1 of the eigenvalues, from number Diagonal on. Out = A,
+	// destroyed; w [batch, k]; then V [batch, n, k], packed, if Vectors.
+	OpEighRange
+
 	// NumOps is the number of operations.
 	NumOps
 )
@@ -556,6 +560,20 @@ var ops = [NumOps]OpInfo{
 		},
 	},
 	OpCholesky: {Name: "cholesky", Inputs: 1, Optional: true, Check: (*Call).mapsSmallSquares},
+	OpEighRange: {
+		Name: "eigh-range", InPlace: 1, Disjoint: true, Failure: ErrNoConvergence, Iterates: true, Read: Lower,
+		Destroys: func(*Call) bool { return true },
+		Cost:     Cost{Flops: spectral(4, func(*Call) bool { return false }), Host: 0.1, GPU: 0.05, Step: 15e-6},
+		Check: func(c *Call) bool {
+			d, batch, m, n, ok := c.factored(0, c.ifVectors(3, 2))
+			if !ok {
+				return false
+			}
+			k := c.Out[1].Len() / batch
+			inRange := m == n && k >= 1 && c.Diagonal >= 0 && c.Diagonal <= n-k
+			return inRange && c.Out[1].isList(d.Real(), batch, k) && (!c.Vectors || c.Out[2].isPacked(d, batch, n, k))
+		},
+	},
 	OpSmallEigh: {
 		Name: "small-eigh", Inputs: 1, Optional: true,
 		Check: func(c *Call) bool {

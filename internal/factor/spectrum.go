@@ -26,34 +26,61 @@ func (s Setup) Eigh(a, b *Tensor, part backend.Part, method backend.Attr) (w, v 
 			return w, v
 		}
 	}
-	v = s.lower(a, part, true)
-	n := v.Dim(-1)
-	var l *Tensor
-	var shift rescale.Shift
-	if b != nil {
-		if _, order := b.Squares(); order != n {
-			tensor.Fail(tensor.ErrShape, "the two matrices differ in order")
+	return s.ordinaryEigh(a, b, part, func(lower *Tensor) (w, v *Tensor) {
+		w = s.list(s.DType.Real(), lower.Dim(-1))
+		s.run(request{Op: backend.OpEigh, Attr: method}, lower, w)
+		if !method.Vectors {
+			free(lower)
+			return w, nil
 		}
-		// With B = L Lᴴ, the ordinary problem is for L⁻¹ A L⁻ᴴ.
-		l, v = s.Cholesky(b, part), s.mirrored(v, true)
-		shift = rescale.Factors.Matrices(v)
-		v = shift.Apply(v)
-		s.trsm(l, v, backend.Lower, false)
-		v = s.pack(v.H())
-		s.trsm(l, v, backend.Lower, false)
-		v = s.lower(v, backend.Lower, true)
+		return w, lower
+	})
+}
+
+// PrefersRange reports whether EighRange is the faster way to so many of n eigenvalues.
+func (s Setup) PrefersRange(count, n int) bool {
+	const smallest, share = 48, 8
+	return n >= smallest && count >= 1 && count <= n/share && s.has(backend.OpEighRange)
+}
+
+// EighRange is Eigh for so many eigenvalues, from number first on.
+func (s Setup) EighRange(a, b *Tensor, part backend.Part, first, count int, vectors bool) (w, v *Tensor) {
+	s.reclaim(a)
+	return s.ordinaryEigh(a, b, part, func(lower *Tensor) (w, v *Tensor) {
+		w = s.list(s.DType.Real(), count)
+		operands := []*Tensor{lower, w}
+		if vectors {
+			v = tensor.Packed(s.Device, s.DType, s.Batch, lower.Dim(-1), count)
+			operands = append(operands, v)
+		}
+		s.run(request{Op: backend.OpEighRange, Attr: attr{Vectors: vectors, Diagonal: first}}, operands...)
+		free(lower)
+		return w, v
+	})
+}
+
+// ordinaryEigh gives solve a packed lower triangle of its own, whose problem is that of a and b.
+func (s Setup) ordinaryEigh(a, b *Tensor, part backend.Part, solve func(lower *Tensor) (w, v *Tensor)) (w, v *Tensor) {
+	c := s.lower(a, part, true)
+	if b == nil {
+		return solve(c)
 	}
-	w = s.list(s.DType.Real(), n)
-	s.run(request{Op: backend.OpEigh, Attr: method}, v, w)
-	w = shift.Power(-1).ApplyToLists(w)
-	if !method.Vectors {
-		free(v)
-		return w, nil
+	if _, order := b.Squares(); order != c.Dim(-1) {
+		tensor.Fail(tensor.ErrShape, "the two matrices differ in order")
 	}
-	if l != nil {
+	// With B = L Lᴴ, the ordinary problem is for L⁻¹ A L⁻ᴴ.
+	l := s.Cholesky(b, part)
+	c = s.mirrored(c, true)
+	shift := rescale.Factors.Matrices(c)
+	c = shift.Apply(c)
+	s.trsm(l, c, backend.Lower, false)
+	c = s.pack(c.H())
+	s.trsm(l, c, backend.Lower, false)
+	w, v = solve(s.lower(c, backend.Lower, true))
+	if v != nil {
 		s.trsm(l, v, backend.Lower, true)
 	}
-	return w, v
+	return shift.Power(-1).ApplyToLists(w), v
 }
 
 // Vectors says how many singular vectors are wanted.

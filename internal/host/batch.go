@@ -58,6 +58,9 @@ func extent(c *backend.Call) (side, cost int) {
 	return max(rows, columns, depth), cost
 }
 
+// libraryGain is roughly how many times faster OpenBLAS is on a large matrix than extent says.
+const libraryGain = 20
+
 func (b *batcher[T]) run(c *backend.Call) error {
 	if done, err := runInLanes(c); done {
 		return err
@@ -70,7 +73,12 @@ func (b *batcher[T]) run(c *backend.Call) error {
 	onlyOurs := c.Jacobi || c.Careful
 	libraryIsFaster := side > op.tiny && (side > op.own || simd.For[T]() == nil)
 	native := b.lib != nil && libraryIsFaster && !onlyOurs
-	if dense.Serial(batch, cost) || native && side > op.spread {
+	serial := dense.Serial(batch, cost) || native && side > op.spread
+	if dylib.Supported && native {
+		b.lib.Enter(float64(batch)*float64(cost)/libraryGain, !serial)
+		defer b.lib.Leave()
+	}
+	if serial {
 		if failure := b.runRange(c, native, 0, batch); failure != nil {
 			return failure
 		}

@@ -50,6 +50,17 @@ func (m *member[T]) eigh() (info int) {
 	return info
 }
 
+func (m *member[T]) eighRange() (info int) {
+	values := m.worker.reals.Take(m.Out[1].Shape[1])
+	var v dense.Matrix[T]
+	if m.Vectors {
+		v = m.out(2)
+	}
+	info = m.EighRange(m.out(0), m.Diagonal, values, v)
+	m.storeValues(values)
+	return info
+}
+
 func (m *member[T]) svd() (info int) {
 	a := m.out(0)
 	values := m.worker.reals.Take(a.Cols)

@@ -63,8 +63,7 @@ type matrixOp[T dense.Field] struct {
 	tiny, own int
 	// Up to spread, a batch is spread over the cores. Beyond it, OpenBLAS spreads each matrix.
 	spread int
-	// spreadInGo keeps a spread batch from OpenBLAS. Its syevd uses threads at any
-	// size, and two calls at once would fight over them.
+	// spreadInGo keeps a spread batch from OpenBLAS. For matrices so small, our own code is faster.
 	spreadInGo bool
 	// run does one matrix, and returns LAPACK's info.
 	run func(m *member[T]) (info int)
@@ -99,9 +98,10 @@ func matrixOps[T dense.Field]() *[backend.NumOps]matrixOp[T] {
 			run: infallible(func(m *member[T]) { m.Orgqr(m.out(0), m.list(&m.In[0])) })},
 		backend.OpOrmqr: {tiny: 12, spread: 64,
 			run: infallible(func(m *member[T]) { m.Ormqr(m.out(0), m.list(&m.In[0]), m.Adjoint, m.out(1)) })},
-		backend.OpEigh: {tiny: 12, spread: 32, spreadInGo: true, run: (*member[T]).eigh},
-		backend.OpSVD:  {tiny: 8, spread: 48, run: (*member[T]).svd},
-		backend.OpEig:  {spread: 64, run: (*member[T]).eig},
+		backend.OpEigh:      {tiny: 12, spread: 32, spreadInGo: true, run: (*member[T]).eigh},
+		backend.OpEighRange: {tiny: 12, spread: 32, run: (*member[T]).eighRange},
+		backend.OpSVD:       {tiny: 8, spread: 48, run: (*member[T]).svd},
+		backend.OpEig:       {spread: 64, run: (*member[T]).eig},
 		backend.OpHessenberg: {tiny: 12, spread: 64,
 			run: infallible(func(m *member[T]) { m.Hessenberg(m.out(0), m.out(1)) })},
 		backend.OpSchur: {spread: 64,

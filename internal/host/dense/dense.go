@@ -62,6 +62,7 @@ type Routines[T Field] interface {
 	Orgqr(a Matrix[T], tau []T)
 	Ormqr(a Matrix[T], tau []T, adjoint bool, c Matrix[T])
 	Eigh(a Matrix[T], w []float64, vectors bool) int
+	EighRange(a Matrix[T], first int, w []float64, v Matrix[T]) int
 	SVD(a Matrix[T], s []float64, u, vh Matrix[T]) int
 	Eig(a Matrix[T], w []complex128, right, left Matrix[complex128]) int
 	Hessenberg(a, q Matrix[T])

@@ -1,10 +1,11 @@
 package dense
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/eigenpad/eigenpad/internal/cores"
 )
 
 // grain is the work, in rough nanoseconds, from which it is worth waking another core.
@@ -14,12 +15,12 @@ const grain = 20_000
 // goroutine. A caller can ask first, so that a small call allocates no closure for Parallel.
 func Serial(n, cost int) bool { return n < 2 || float64(n)*float64(cost) < 2*grain }
 
-// Parallel covers [0, n) with calls of work, on all cores if n items of the
+// Parallel covers [0, n) with calls of work, on all free cores if n items of the
 // given cost, in rough nanoseconds, are worth it. A panic reaches the caller.
 func Parallel(n, cost int, work func(lo, hi int)) {
 	workers := 1
 	if !Serial(n, cost) {
-		workers = min(runtime.GOMAXPROCS(0), n)
+		workers = min(cores.Free(float64(n)*float64(cost)), n)
 	}
 	if workers == 1 {
 		work(0, n)

@@ -37,6 +37,7 @@ type Library struct {
 	// Description gives the build, the thread count and the file.
 	Description string
 	symbols     [backend.NumDTypes][]uintptr
+	threads     threads
 }
 
 // Load returns the file that EIGENPAD_BLAS names, or else the OpenBLAS of the
@@ -77,13 +78,17 @@ func open(candidates []string) (*Library, error) {
 		return nil, err
 	}
 	var (
-		config  func() string
-		threads func() int32
+		config     func() string
+		threads    func() int32
+		setThreads func(int32)
 	)
 	if err := file.Bind(&config, "openblas_get_config"); err != nil {
 		return nil, err
 	}
 	if err := file.Bind(&threads, "openblas_get_num_threads"); err != nil {
+		return nil, err
+	}
+	if err := file.Bind(&setThreads, "openblas_set_num_threads"); err != nil {
 		return nil, err
 	}
 	if strings.Contains(config(), "USE64BITINT") {
@@ -94,7 +99,13 @@ func open(candidates []string) (*Library, error) {
 			file.Path)
 	}
 	build := strings.Join(strings.Fields(config()), " ")
-	lib := &Library{Description: fmt.Sprintf("%s, %d threads, from %s", build, threads(), file.Path)}
+	lib := &Library{}
+	lib.threads.start(setThreads, int(threads()))
+	most := lib.threads.most
+	if !lib.threads.pinned {
+		most = min(most, runtime.GOMAXPROCS(0))
+	}
+	lib.Description = fmt.Sprintf("%s, %d threads, from %s", build, most, file.Path)
 	for d := backend.Float32; d <= backend.Complex128; d++ {
 		lib.symbols[d] = make([]uintptr, len(names))
 		for r, forms := range names {

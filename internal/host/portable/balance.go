@@ -46,7 +46,7 @@ func balanceBy(job lapack.BalanceJob, moduli []float64, n int) (order, exponents
 }
 
 // balance sets b to the balanced a. The workspace has as many elements as they have.
-func balance(b, a cmatrix, work []float64) (order, exponents []int) {
+func balance[W double](b, a dense.Matrix[W], work []float64) (order, exponents []int) {
 	n := a.Cols
 	for i := range n {
 		for j := range n {
@@ -56,7 +56,11 @@ func balance(b, a cmatrix, work []float64) (order, exponents []int) {
 	order, exponents = Balance(work, n)
 	for j := range n {
 		for i := range n {
-			*b.At(i, j) = dense.Ldexp(*a.At(order[i], order[j]), exponents[j]-exponents[i])
+			element := *a.At(order[i], order[j])
+			if exponents[j] != exponents[i] {
+				element = dense.Narrow[W](dense.Ldexp(dense.Widen(element), exponents[j]-exponents[i]))
+			}
+			*b.At(i, j) = element
 		}
 	}
 	return order, exponents

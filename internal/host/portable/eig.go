@@ -3,20 +3,14 @@ package portable
 import (
 	"math"
 	"math/cmplx"
-	"runtime"
 	"slices"
 
-	"gonum.org/v1/gonum/lapack"
-	"gonum.org/v1/gonum/lapack/gonum"
-
-	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/host/dense"
 )
 
 type cmatrix = dense.Matrix[complex128]
 
-// Eig implements dense.Routines. Real matrices go to gonum, whose double shifts
-// keep conjugate pairs exact. The rare one on which it fails is taken as complex.
+// Eig implements dense.Routines. The rare real matrix on which double shifts fail is taken as complex.
 func (r *Routines[T]) Eig(input dense.Matrix[T], w []complex128, right, left cmatrix) (info int) {
 	var (
 		scale float64
@@ -36,57 +30,6 @@ func (r *Routines[T]) Eig(input dense.Matrix[T], w []complex128, right, left cma
 		w[i] = over(z, scale)
 	}
 	return info
-}
-
-// realEig calls gonum's Dgeev, which takes matrices by rows, and reports whether it succeeded.
-func realEig(ws *workspace[float64], a dense.Matrix[float64], w []complex128, right, left cmatrix) (ok bool) {
-	defer surviveGonum()
-	n := a.Cols
-	transpose(a)
-	jobRight, jobLeft := lapack.RightEVNone, lapack.LeftEVNone
-	var vr, vl []float64
-	if right.Data != nil {
-		jobRight = lapack.RightEVCompute
-		vr = ws.v.Take(n * n)
-	}
-	if left.Data != nil {
-		jobLeft = lapack.LeftEVCompute
-		vl = ws.u.Take(n * n)
-	}
-	parts := ws.reals.Take(2 * n)
-	re, im := parts[:n], parts[n:]
-	geev := func(work []float64, size int) int {
-		return gonum.Implementation{}.Dgeev(jobLeft, jobRight, n, a.Data, n, re, im, vl, n, vr, n, work, size)
-	}
-	query := ws.vectors.Take(1)
-	geev(query, -1)
-	size := max(int(query[0]), 4*n)
-	if geev(ws.vectors.Take(size), size) != 0 {
-		return false
-	}
-	for i := range w {
-		w[i] = complex(re[i], im[i])
-	}
-	unpack := func(dst cmatrix, src []float64) {
-		if src != nil {
-			transpose(dense.Packed(src, n, n))
-			backend.UnpackPairs(dst.Data, src, w)
-		}
-	}
-	unpack(right, vr)
-	unpack(left, vl)
-	return true
-}
-
-// surviveGonum is deferred by a caller of gonum's QR iteration, which then reports failure.
-// gonum's second attempt at a stalled iteration trips its own argument checks, and its
-// Dlaln2 indexes out of range when two complex pairs coincide.
-func surviveGonum() {
-	switch r := recover(); r.(type) {
-	case nil, string, runtime.Error:
-	default:
-		panic(r)
-	}
 }
 
 func transpose[T dense.Field](a dense.Matrix[T]) {
@@ -184,7 +127,7 @@ func schurVector(dst []complex128, t, z cmatrix, k int, x []complex128) {
 func normalise(v []complex128) {
 	at, size := 0, math.Inf(-1)
 	for i, x := range v {
-		if s := cmplx.Abs(x); s > size {
+		if s := dense.Abs(x); s > size {
 			at, size = i, s
 		}
 	}

@@ -18,7 +18,9 @@ func hessenberg[T dense.Field](a, q dense.Matrix[T], tau, work []T) {
 		reflectRight(tau[k], a.Col(k)[k+1:], a.Block(0, k+1, n, n-k-1), work)
 	}
 	if q.Data != nil {
-		copy(q.Data, a.Data)
+		for j := range n {
+			copy(q.Col(j), a.Col(j))
+		}
 		formShiftedQ(q, tau) // Q = P₀ P₁ ⋯ Pₙ₋₂
 	}
 	for k := range n - 1 {

@@ -23,7 +23,7 @@ type double interface{ float64 | complex128 }
 // workspace is the memory that the iterations keep from one matrix to the next.
 type workspace[W double] struct {
 	a, u, v, vectors dense.Scratch[W]
-	reals            dense.Scratch[float64]
+	reals, pairs     dense.Scratch[float64]
 	rotations        [2]rotations
 }
 
@@ -34,10 +34,15 @@ func like[W double, T dense.Field](scratch *dense.Scratch[W], a dense.Matrix[T])
 	return dense.Packed(scratch.Take(a.Rows*a.Cols), a.Rows, a.Cols)
 }
 
-// padded returns an n×n matrix in scratch with an odd distance between its columns, so that a
-// row does not crowd one part of the cache.
+// padded returns an n×n matrix in scratch with an odd number of cache lines between its columns,
+// so that they are aligned, and a row does not crowd one part of the cache.
 func padded[W double](scratch *dense.Scratch[W], n int) dense.Matrix[W] {
-	return dense.Matrix[W]{Data: scratch.Take(n * (n | 1)), Rows: n, Cols: n, Ld: n | 1}
+	const line = 8 // elements
+	ld := n
+	if n > 2*line {
+		ld = (ceil(n, line) | 1) * line
+	}
+	return dense.Matrix[W]{Data: scratch.Take(n * ld), Rows: n, Cols: n, Ld: ld}
 }
 
 // widened returns the packed a itself if its elements are of type W, and otherwise like(scratch, a).

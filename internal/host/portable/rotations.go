@@ -48,15 +48,28 @@ func (r *rotations) add(c, s float64) {
 	}
 }
 
+// addChain adds a whole chain that goes rightwards.
+func (r *rotations) addChain(first int, pairs []float64) {
+	r.begin(first, 1)
+	if r.z.Rows > 0 {
+		r.pairs = append(r.pairs, pairs...)
+		r.chains[len(r.chains)-1].count = len(pairs) / 2
+	}
+}
+
+// stripKernels returns the vector kernels, if there are any, and the height of a strip.
+func stripKernels() (k *simd.Kernels[float64], height int) {
+	if k = simd.For[float64](); k == nil {
+		return nil, 32
+	}
+	return k, simd.StripVectors * k.Lanes
+}
+
 // flush brings z up to date.
 func (r *rotations) flush() {
-	height := 32
-	k := simd.For[float64]()
-	if k != nil {
-		height = simd.StripVectors * k.Lanes
-	}
+	k, height := stripKernels()
 	if r.z.Rows < height/2 {
-		r.apply(r.z)
+		r.apply(k, r.z)
 	} else {
 		dense.Parallel(ceil(r.z.Rows, height), 5*len(r.pairs), func(lo, hi int) {
 			// The copy is aligned, whole, and clear of the cache conflicts of z's stride.
@@ -69,11 +82,7 @@ func (r *rotations) flush() {
 					copied := copy(strip.Col(j), part.Col(j))
 					clear(strip.Col(j)[copied:])
 				}
-				if k != nil {
-					r.applyWith(k, strip)
-				} else {
-					r.apply(strip)
-				}
+				r.apply(k, strip)
 				for j := range part.Cols {
 					copy(part.Col(j), strip.Col(j))
 				}
@@ -83,28 +92,28 @@ func (r *rotations) flush() {
 	r.pairs, r.chains = r.pairs[:0], r.chains[:0]
 }
 
-// applyWith is apply by the vector kernel, for a strip of the kernel's height.
-func (r *rotations) applyWith(k *simd.Kernels[float64], strip dense.Matrix[float64]) {
+// apply takes some rows of the matrix through all the saved rotations.
+func (r *rotations) apply(k *simd.Kernels[float64], strip dense.Matrix[float64]) {
 	pairs := r.pairs
 	for _, chain := range r.chains {
-		k.Rotate(chain.count, &pairs[0], strip.At(0, chain.first), chain.step*strip.Ld)
+		turnStrip(k, strip, chain, pairs)
 		pairs = pairs[2*chain.count:]
 	}
 }
 
-// apply takes some rows of the matrix through all the saved rotations.
-func (r *rotations) apply(z dense.Matrix[float64]) {
-	pairs := r.pairs
-	for _, chain := range r.chains {
-		for i := range chain.count {
-			j := chain.first + i*chain.step
-			c, s := pairs[2*i], pairs[2*i+1]
-			x, y := z.Col(j), z.Col(j+chain.step)
-			y = y[:len(x)]
-			for k, xk := range x {
-				x[k], y[k] = c*xk+s*y[k], c*y[k]-s*xk
-			}
+// turnStrip applies a chain, by the vector kernel if the strip has its height.
+func turnStrip(k *simd.Kernels[float64], strip dense.Matrix[float64], chain chain, pairs []float64) {
+	if k != nil && strip.Rows == simd.StripVectors*k.Lanes && chain.count > 0 {
+		k.Rotate(chain.count, &pairs[0], strip.At(0, chain.first), chain.step*strip.Ld)
+		return
+	}
+	for i := range chain.count {
+		j := chain.first + i*chain.step
+		c, s := pairs[2*i], pairs[2*i+1]
+		x, y := strip.Col(j), strip.Col(j+chain.step)
+		y = y[:len(x)]
+		for row, xk := range x {
+			x[row], y[row] = c*xk+s*y[row], c*y[row]-s*xk
 		}
-		pairs = pairs[2*chain.count:]
 	}
 }

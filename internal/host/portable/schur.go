@@ -49,7 +49,7 @@ func schur(h, z cmatrix) int {
 }
 
 // negligible reports whether h[k,k-1] is so small beside its neighbours that it may be set to zero.
-func negligible(h *cmatrix, k int, floor float64) bool {
+func negligible[W double](h *dense.Matrix[W], k int, floor float64) bool {
 	near := dense.Abs1(*h.At(k, k)) + dense.Abs1(*h.At(k-1, k-1))
 	if near == 0 && k >= 2 {
 		near += dense.Abs1(*h.At(k-1, k-2))

@@ -15,12 +15,7 @@ func (r *Routines[T]) Schur(a, z dense.Matrix[T]) int {
 	if dense.IsComplex[T]() {
 		return schurFactors(&r.complex, a, z, schur)
 	}
-	return schurFactors(&r.real, a, z, func(h, z dense.Matrix[float64]) int {
-		if realSchur(h, z) {
-			return 0
-		}
-		return 1
-	})
+	return schurFactors(&r.real, a, z, func(h, z dense.Matrix[float64]) int { return realSchur(&r.real, h, z) })
 }
 
 // schurFactors reduces a to Hessenberg form, and has iterate finish the work.
@@ -85,25 +80,6 @@ func mixingReflector[W double](n int, wanted bool) (v []W, tau W) {
 		v[i] = dense.FromReal[W](1 + math.Sin(float64(i))/2)
 	}
 	return v, 2 / dense.Dotc(v, v)
-}
-
-// realSchur calls gonum's Dhseqr, which takes matrices by rows, and reports whether it succeeded.
-func realSchur(h, z dense.Matrix[float64]) (ok bool) {
-	defer surviveGonum()
-	n := h.Cols
-	parts := make([]float64, 2*n)
-	hseqr := func(work []float64, size int) int {
-		return gonum.Implementation{}.Dhseqr(lapack.EigenvaluesAndSchur, lapack.SchurOrig, n, 0, n-1,
-			h.Data, h.Ld, parts[:n], parts[n:], z.Data, z.Ld, work, size)
-	}
-	hseqr(parts, -1)
-	work := make([]float64, int(parts[0]))
-	transpose(h)
-	transpose(z)
-	ok = hseqr(work, len(work)) == 0
-	transpose(h)
-	transpose(z)
-	return ok
 }
 
 // OrderSchur implements dense.Routines.
