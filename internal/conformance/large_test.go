@@ -40,6 +40,10 @@ func TestSomeEigenpairsAreThoseOfTheWhole(t *testing.T) {
 				a = a.Mul(scale).As(dtype).To(device)
 				all, limit := linalg.Eigvalsh(a), n*dtype.Eps()
 				size := linalg.Norm(a).Float()
+				values, basis := linalg.Eigh(a)
+				within(t, name+": all of w", values.Sub(all), limit*size)
+				within(t, name+": all of A V - V W", a.MatMul(basis).Sub(basis.Mul(values)), limit*size)
+				within(t, name+": all of Vᴴ V - I", basis.H().MatMul(basis).Sub(linalg.Eye(n, device)), 4*limit)
 				for _, first := range []int{0, 47, n - 12} {
 					what := fmt.Sprint(name, " ", dtype, " on ", device, " from ", first)
 					w, v := linalg.Eigh(a, linalg.IndexRange(first, first+12))

@@ -16,7 +16,11 @@ import (
 func (s Setup) mendVectors(a, w, v *Tensor) {
 	n := a.Dim(-1)
 	tolerance := 8 * float64(n) * s.DType.Eps()
-	residuals := a.MatMul(v).Sub(v.Mul(w.Insert(-2))).Reduce(backend.Norm2, -2)
+	difference, wide := v.Mul(w.Insert(-2)), a.As(v.DType())
+	tensor.Gemm(attr{Alpha: 1, Beta: -1}, wide, v, difference) // A V − V W
+	residuals := difference.Reduce(backend.Norm2, -2)
+	wide.FreeIfCopy(a)
+	free(difference)
 	passed := residuals.AtMost(a.Reduce(backend.Norm2, -2, -1).Mul(tolerance).Insert(-1))
 	if passed.All() {
 		return

@@ -53,6 +53,9 @@ func Bytes(size int) ([]byte, error) {
 	if err := Check(size); err != nil {
 		return nil, err
 	}
+	if size >= worthSaving {
+		pace(size)
+	}
 	data := backend.Slice[byte](make([]uint64, (size+7)/8))[:size]
 	preferHugePages(data)
 	return data, nil

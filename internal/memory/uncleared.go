@@ -20,10 +20,7 @@ func Uncleared(size int) ([]byte, error) {
 	if err := Check(size); err != nil {
 		return nil, err
 	}
-	if handedOut.Add(int64(size)) > ballastSize {
-		ballast()
-	}
-	Reclaim(size)
+	pace(size)
 	data := allocateUncleared(size)
 	preferHugePages(data)
 	return data, nil

@@ -8,7 +8,7 @@ import (
 )
 
 // Eigh implements dense.Routines: Householder's reduction to a real tridiagonal
-// matrix, then the implicit QL iteration (Golub and Van Loan, Matrix Computations,
+// matrix, then the implicit QL iteration or division (Golub and Van Loan, Matrix Computations,
 // section 8.3).
 func (r *Routines[T]) Eigh(a dense.Matrix[T], w []float64, vectors bool) int {
 	if dense.IsComplex[T]() {
@@ -24,6 +24,9 @@ func eigh[W double, T dense.Field](ws *workspace[W], input dense.Matrix[T], w []
 	tauAndWork := ws.vectors.Take(n * (1 + tridiagonalWork))
 	tau, work := tauAndWork[:n], tauAndWork[n:]
 	tridiagonalise(a, w, e, tau, work) // A = Q T Qᴴ
+	if vectors && worthDividing(w, e) {
+		return eighByDivision(ws, input, a, w, e, tau, scale)
+	}
 	z := &ws.rotations[0]
 	z.reset(dense.Matrix[float64]{})
 	if vectors {
@@ -35,6 +38,24 @@ func eigh[W double, T dense.Field](ws *workspace[W], input dense.Matrix[T], w []
 		return info
 	}
 	finishEigh(input, w, scale, a, vectors)
+	return 0
+}
+
+// eighByDivision finishes the work of eigh, from the reflectors in a and the tridiagonal (d, e).
+func eighByDivision[W double, T dense.Field](
+	ws *workspace[W], out dense.Matrix[T], a dense.Matrix[W], d, e []float64, tau []W, scale float64,
+) int {
+	n := a.Cols
+	// V takes the place of the workspace q, and of u too if it is complex.
+	squares := ws.spare.Take(3 * n * n)
+	z, q, u := dense.Packed(squares, n, n), dense.Packed(squares[n*n:], n, n), dense.Packed(squares[2*n*n:], n, n)
+	if !divideAndConquer(division{d, e, z, q, u}) {
+		return 1
+	}
+	v := dense.Packed(backend.Slice[W](squares[n*n:]), n, n)
+	convert(v.Data, z.Data)
+	applyShiftedQ(a, tau, v) // V = Q Z
+	finishEigh(out, d, scale, v, true)
 	return 0
 }
 

@@ -33,7 +33,7 @@ type francis struct {
 func realSchur(ws *workspace[float64], h, z dense.Matrix[float64]) (info int) {
 	const strictSteps = 40
 	n := h.Cols
-	pairs := ws.pairs.Take(4 * n)
+	pairs := ws.spare.Take(4 * n)
 	f := francis{h: h, z: &ws.rotations[0], whole: z.Data != nil, lower: pairs[: 0 : 2*n], upper: pairs[2*n:][:0]}
 	f.kernels, f.height = stripKernels()
 	f.z.reset(z)

@@ -23,7 +23,7 @@ type double interface{ float64 | complex128 }
 // workspace is the memory that the iterations keep from one matrix to the next.
 type workspace[W double] struct {
 	a, u, v, vectors dense.Scratch[W]
-	reals, pairs     dense.Scratch[float64]
+	reals, spare     dense.Scratch[float64]
 	rotations        [2]rotations
 }
 

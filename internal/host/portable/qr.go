@@ -144,6 +144,16 @@ func formShiftedQ[T dense.Field](a dense.Matrix[T], tau []T) {
 	formQ(a.Block(1, 1, n-1, n-1), tau[:n-1])
 }
 
+// applyShiftedQ multiplies c by the matrix that formShiftedQ would form.
+func applyShiftedQ[T dense.Field](a dense.Matrix[T], tau []T, c dense.Matrix[T]) {
+	const width = 2 * leaf
+	n := a.Cols
+	for k := (n - 2) / width * width; k >= 0; k -= width {
+		end := min(k+width, n-1)
+		reflectPanel(a.Block(k+1, k, n-k-1, end-k), tau[k:end], false, c.Block(k+1, 0, n-k-1, c.Cols))
+	}
+}
+
 // Ormqr implements dense.Routines.
 func (*Routines[T]) Ormqr(a dense.Matrix[T], tau []T, adjoint bool, c dense.Matrix[T]) {
 	for step := range tau {

@@ -21,7 +21,7 @@ type rotations struct {
 type chain struct{ first, step, count int }
 
 // savedRotations is how many are saved up before they are applied.
-const savedRotations = 1 << 14
+const savedRotations = 1 << 16
 
 // reset starts work on a matrix, which may have no rows.
 func (r *rotations) reset(z dense.Matrix[float64]) {

@@ -30,8 +30,8 @@ func eighRange[W double, T dense.Field](ws *workspace[W], input dense.Matrix[T],
 		return info
 	}
 	dense.Scal(1/scale, w)
-	for k := n - 2; k >= 0 && out.Data != nil; k-- {
-		reflectLeft(tau[k], a.Col(k)[k+1:], v.Block(k+1, 0, n-k-1, v.Cols)) // V = Q Z
+	if out.Data != nil && n > 1 {
+		applyShiftedQ(a, tau, v) // V = Q Z
 	}
 	convert(out.Data, v.Data)
 	return 0

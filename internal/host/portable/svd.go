@@ -24,26 +24,11 @@ func svd[W double, T dense.Field](
 	if outVh.Data != nil {
 		v = widened(&ws.v, outVh)
 	}
-	vectors := ws.vectors.Take(2*n + m)
+	vectors := ws.vectors.Take(2*n + m*bidiagonaliseWork)
 	tauU, tauV, work := vectors[:n], vectors[n:2*n], vectors[2*n:]
 	e := ws.reals.Take(n)
 
-	// A = U B Vᴴ, where B has the diagonal s and the superdiagonal e. Step k clears
-	// column k below the diagonal, and then row k beyond the superdiagonal.
-	for k := range n {
-		tauU[k] = clearColumn(a, k, k)
-		s[k] = dense.Re(*a.At(k, k))
-		if k == n-1 {
-			break
-		}
-		row := v.Col(k)[k+1:]
-		for j := range row {
-			row[j] = dense.Conj(*a.At(k, k+1+j))
-		}
-		tauV[k] = reflector(row)
-		e[k] = dense.Re(row[0])
-		reflectRight(tauV[k], row, a.Block(k+1, k+1, m-k-1, n-k-1), work)
-	}
+	bidiagonalise(a, v, s, e, tauU, tauV, work) // A = U B Vᴴ
 
 	// Rotations make B diagonal, and are applied to U and V if those are wanted.
 	left, right := &ws.rotations[0], &ws.rotations[1]

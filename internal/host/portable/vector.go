@@ -48,10 +48,14 @@ func multiply[R dense.Real, T dense.Field](alpha T, a, b dense.Factor[T], keep b
 	strips, tiles := ceil(c.Rows, height), ceil(c.Cols, p.TileCols)
 	cost := strips * tiles * a.Cols * p.parts * 5
 	down, across := ceil(strips, 10), 1 // the number of blocks each way
-	cores := 1
-	if !dense.Serial(4, cost/4/3) {
-		cores = runtime.GOMAXPROCS(0)
+	if dense.Serial(4, cost/4/3) {
+		for top := 0; top < c.Rows; top += 10 * height {
+			p.block(top, min(top+10*height, c.Rows), 0, c.Cols)
+		}
+		return
 	}
+	cores := runtime.GOMAXPROCS(0)
+	shared := p // the closure takes a copy, so that p stays on the stack in a small call
 	if down >= cores || c.Rows >= c.Cols && strips >= 2*cores {
 		down = min(ceil(down, cores)*cores, strips)
 	} else {
@@ -64,12 +68,8 @@ func multiply[R dense.Real, T dense.Field](alpha T, a, b dense.Factor[T], keep b
 			bottom := min((i+1)*strips/down*height, c.Rows)
 			left := j * tiles / across * p.TileCols
 			right := min((j+1)*tiles/across*p.TileCols, c.Cols)
-			p.block(top, bottom, left, right)
+			shared.block(top, bottom, left, right)
 		}
-	}
-	if cores == 1 {
-		blocks(0, down*across)
-		return
 	}
 	dense.Parallel(down*across, cost/(down*across), blocks)
 }
@@ -81,7 +81,10 @@ func (p *product[R, T]) block(top, bottom, left, right int) {
 	height := simd.TileVectors * p.Lanes
 	rows := (bottom - top) * p.parts // in reals, as height is
 	k := p.a.Cols
-	step := ceil(k, ceil(k*p.parts, blockDepth)) // cuts k into equal depths
+	step := k
+	if k*p.parts > blockDepth {
+		step = ceil(k, ceil(k*p.parts, blockDepth)) // cuts k into equal depths
+	}
 	sizeA := ceil(rows, height) * height * step * p.parts
 	packedA := dense.Aligned[R](scratch, sizeA+step*p.parts*p.TileCols)
 	packedB := backend.Slice[T](packedA[sizeA:])
