@@ -67,7 +67,7 @@ func output(t *testing.T, dir string, command ...string) string {
 	var stderr strings.Builder
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir, cmd.Stderr = dir, &stderr
-	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOWORK=off")
+	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOWORK=off", "OPENBLAS_NUM_THREADS=1") // for the same last digits
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%v: %v\n%s%s", command, err, out, &stderr)
