@@ -8,7 +8,7 @@
 // wanted. Where they cannot be had, that is an error which says why.
 //
 // Start with [Devices], which lists the cards. [Memory] reports a card's memory,
-// and [Compile] builds a kernel of your own.
+// [Run] runs a kernel that you write in Go, and [Compile] builds one in CUDA C.
 package cuda
 
 import (

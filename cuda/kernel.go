@@ -10,6 +10,7 @@ import (
 	"github.com/eigenpad/eigenpad/cuda/internal/gpu"
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/dylib"
+	"github.com/eigenpad/eigenpad/internal/gokernel"
 	"github.com/eigenpad/eigenpad/internal/tensor"
 	"github.com/eigenpad/eigenpad/linalg"
 )
@@ -42,6 +43,9 @@ type Grid struct {
 	Blocks, Threads []int
 	// SharedBytes is the size of a block's extern __shared__ array, at most 48 KiB.
 	SharedBytes int
+	// Unchecked has Run queue a kernel on a card as Launch does: nothing checks
+	// its indices, and Run does not wait for it. A simulation always checks.
+	Unchecked bool
 }
 
 // Cover returns a one-dimensional grid of at least n threads, 256 to a block.
@@ -67,11 +71,7 @@ func (k *Kernel) Launch(grid Grid, arguments ...any) (err error) {
 }
 
 func (k *Kernel) launch(grid Grid, arguments []any) {
-	blocks := extent("Blocks", grid.Blocks, [3]int{math.MaxInt32, 65535, 65535})
-	threads := extent("Threads", grid.Threads, [3]int{1024, 1024, 64})
-	if n := threads[0] * threads[1] * threads[2]; n > 1024 {
-		tensor.Fail(linalg.ErrArgument, "a block has at most 1024 threads, not %d", n)
-	}
+	shape := grid.shape()
 	if grid.SharedBytes < 0 || grid.SharedBytes > 48<<10 {
 		tensor.Fail(linalg.ErrArgument, "SharedBytes must be from 0 to %d, not %d", 48<<10, grid.SharedBytes)
 	}
@@ -83,16 +83,10 @@ func (k *Kernel) launch(grid Grid, arguments []any) {
 		if !ok {
 			continue
 		}
-		t := (*tensor.Tensor)(a)
-		if !t.Valid() {
-			tensor.Fail(linalg.ErrArgument, "argument %d is a nil array", i+1)
-		}
+		t := contiguous(fmt.Sprint("argument ", i+1), a)
 		var err error
 		if device, err = cardOf(a.Device()); err != nil {
 			tensor.Fail(linalg.ErrDevice, "argument %d is on %v; move it to a GPU with To", i+1, a.Device())
-		}
-		if !t.IsContiguous() {
-			tensor.Fail(linalg.ErrArgument, "argument %d is not in C order (%s); pass a Copy", i+1, a.Describe())
 		}
 		arrays[i] = t
 		values[i] = t.View()
@@ -104,13 +98,35 @@ func (k *Kernel) launch(grid Grid, arguments []any) {
 		wanted := tensor.Plural(len(loaded.Parameters), "argument")
 		tensor.Fail(linalg.ErrArgument, "it takes %s %v, not %d", wanted, loaded.Parameters, len(arguments))
 	}
-	tensor.Check(loaded.Launch(blocks, threads, grid.SharedBytes, values))
+	tensor.Check(loaded.Launch(shape.Blocks, shape.Threads, grid.SharedBytes, values))
 	for i, t := range arrays {
 		if t != nil && loaded.Parameters[i].Mutable {
 			t.Writable()
 		}
 	}
 	runtime.KeepAlive(arrays)
+}
+
+// contiguous checks an array that a kernel is to see as plain memory.
+func contiguous(what string, a *linalg.Array) *tensor.Tensor {
+	t := (*tensor.Tensor)(a)
+	if !t.Valid() {
+		tensor.Fail(linalg.ErrArgument, "%s is a nil array", what)
+	}
+	if !t.IsContiguous() {
+		tensor.Fail(linalg.ErrArgument, "%s is not in C order (%s); pass a Copy", what, a.Describe())
+	}
+	return t
+}
+
+// shape checks the grid against a card's limits.
+func (g Grid) shape() (s gokernel.Shape) {
+	s.Blocks = extent("Blocks", g.Blocks, [3]int{math.MaxInt32, 65535, 65535})
+	s.Threads = extent("Threads", g.Threads, [3]int{1024, 1024, 64})
+	if n := s.Threads.Count(); n > 1024 {
+		tensor.Fail(linalg.ErrArgument, "a block has at most 1024 threads, not %d", n)
+	}
+	return s
 }
 
 // extent checks the lengths in a field of Grid, and fills the missing axes with 1.

@@ -67,6 +67,7 @@ func (s *Session) Execute(ctx context.Context, code string, count int) (*fronten
 		return nil, failure("error", err.Error())
 	}
 	symbols.DiscardInput()
+	s.offerKernels()
 	return s.execute(ctx, &source{text: code, count: count}, span{0, len(code)}, once)
 }
 

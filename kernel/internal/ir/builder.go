@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"cmp"
+	"go/token"
 	"math"
 	"reflect"
 	"slices"
@@ -14,6 +16,9 @@ type Builder struct {
 	// Caller and Unwinding are given to each site.
 	Caller    *Site
 	Unwinding bool
+	// Pos is given to each instruction, and What to each site that has none.
+	Pos  token.Pos
+	What string
 
 	constants map[RegInfo]Reg
 }
@@ -38,7 +43,9 @@ func (b *Builder) Fork() *Block { return &Block{Depth: b.At.Depth, Rare: b.At.Ra
 func (b *Builder) Emit(in Instr) {
 	if in.Site != nil {
 		in.Site.Owner, in.Site.Caller, in.Site.Unwinding = b.Owner, b.Caller, b.Unwinding
+		in.Site.What = cmp.Or(in.Site.What, b.What)
 	}
+	in.Pos = b.Pos
 	b.At.Instrs = append(b.At.Instrs, in)
 }
 
@@ -109,7 +116,14 @@ func (b *Builder) Late(l *Layout, value func() reflect.Value) []Reg {
 	for _, r := range regs {
 		b.Regs[r].Constant, b.Regs[r].Late = true, true
 	}
-	b.late = append(b.late, lateConstant{slices.Clone(regs), value})
+	b.late = append(b.late, lateConstant{regs: slices.Clone(regs), value: value})
+	return regs
+}
+
+// Variable is Late for the address of a package variable.
+func (b *Builder) Variable(name string, l *Layout, address func() reflect.Value) []Reg {
+	regs := b.Late(l, address)
+	b.late[len(b.late)-1].name = name
 	return regs
 }
 

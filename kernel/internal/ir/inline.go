@@ -45,16 +45,7 @@ func (n *inliner) include(f *Func, place *placement) {
 	n.open = append(n.open, f)
 	defer func() { n.open = n.open[:len(n.open)-1] }()
 
-	firstReg := Reg(len(n.Regs) - 1)
-	n.Regs = append(n.Regs, f.Regs[1:]...)
-	renumber := func(r *Reg) { *r += firstReg }
-	for _, c := range f.late {
-		c.regs = slices.Clone(c.regs)
-		for i := range c.regs {
-			renumber(&c.regs[i])
-		}
-		n.late = append(n.late, c)
-	}
+	renumber := n.adopt(f)
 	firstLocal := n.Locals
 	n.Locals += f.Locals
 
@@ -72,18 +63,38 @@ func (n *inliner) include(f *Func, place *placement) {
 	for _, b := range f.Blocks {
 		n.Begin(copies[b])
 		for _, in := range b.Instrs {
-			in = in.clone()
-			in.uses(renumber)
-			in.definitions(renumber)
-			if in.A == None && (in.Op == Locate || in.Op == Load || in.Op == Store) {
-				in.Offset += firstLocal
-			}
-			n.copy(in, place)
+			n.copy(in.moved(renumber, firstLocal), place)
 		}
 		for _, next := range b.Successors {
 			n.At.Successors = append(n.At.Successors, copies[next])
 		}
 	}
+}
+
+// adopt adds the registers and late constants of another function. What it returns gives one its new number.
+func (b *Builder) adopt(f *Func) (renumber func(*Reg)) {
+	firstReg := Reg(len(b.Regs) - 1)
+	b.Regs = append(b.Regs, f.Regs[1:]...)
+	renumber = func(r *Reg) { *r += firstReg }
+	for _, c := range f.late {
+		c.regs = slices.Clone(c.regs)
+		for i := range c.regs {
+			renumber(&c.regs[i])
+		}
+		b.late = append(b.late, c)
+	}
+	return renumber
+}
+
+// moved returns a copy of an instruction for the function that has adopted its own.
+func (in Instr) moved(renumber func(*Reg), firstLocal int32) Instr {
+	in = in.clone()
+	in.uses(renumber)
+	in.definitions(renumber)
+	if in.A == None && (in.Op == Locate || in.Op == Load || in.Op == Store) {
+		in.Offset += firstLocal
+	}
+	return in
 }
 
 func (n *inliner) copy(in Instr, place *placement) {

@@ -154,6 +154,8 @@ type Instr struct {
 
 	Args, Results []Reg
 	Site          *Site
+	// Pos is the place in the source that it was translated from.
+	Pos token.Pos
 }
 
 // Site is a place where generated code may leave for Go.
@@ -161,6 +163,10 @@ type Site struct {
 	Pos token.Pos
 	// Handler is asked for its result when the function is compiled.
 	Handler func() Handler
+	// What names the operation of Go that a request is part of, such as "make" or "math.Sin", for a
+	// machine that cannot leave for Go. Of is the type that it allocates, clears or copies, or of the func that it calls.
+	What string
+	Of   reflect.Type
 	// Stops is set if an interrupted thread ends here, after the handler.
 	Stops bool
 	// Fresh is the size of the object that a request returns, if that is zero, holds no pointer, and
@@ -176,6 +182,13 @@ type Site struct {
 	Owner  any
 	Caller *Site
 }
+
+// What a site may do that is no operation of the source's.
+const (
+	Allocating = "allocating" // returns a pointer to a zero value
+	Clearing   = "clearing"   // makes the value at a pointer zero
+	Copying    = "copying"    // copies elements: to, from, and how many
+)
 
 // Handler reads a request's arguments, and overwrites them with its results.
 type Handler func(Operands)
@@ -204,6 +217,7 @@ type RegInfo struct {
 type lateConstant struct {
 	regs  []Reg
 	value func() reflect.Value
+	name  string // of the package variable whose address it is, if any
 }
 
 // Func is a function. Its first block is the entry.
@@ -219,6 +233,8 @@ type Func struct {
 	Landing *Block
 	// Punned is set if memory may be read as another Type than it was written.
 	Punned bool
+	// Unsafe is a place where it uses package unsafe, if it does.
+	Unsafe token.Pos
 
 	late []lateConstant
 }

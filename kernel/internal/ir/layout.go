@@ -119,8 +119,8 @@ func (p Part) Load(value unsafe.Pointer) uint64 {
 	return *(*uint64)(at)
 }
 
-// store writes a part, with no write barrier.
-func (p Part) store(value unsafe.Pointer, bits uint64) {
+// Store writes a part, with no write barrier.
+func (p Part) Store(value unsafe.Pointer, bits uint64) {
 	at := unsafe.Add(value, p.Offset)
 	switch p.Type.Size() {
 	case 1:

@@ -82,7 +82,7 @@ func (o *Operands) Take(l *Layout, variable reflect.Value) {
 		if part.Type == Ptr {
 			*(*unsafe.Pointer)(unsafe.Add(value, part.Offset)) = *o.NextPointer()
 		} else {
-			part.store(value, *o.nextWord())
+			part.Store(value, *o.nextWord())
 		}
 	}
 }
@@ -106,9 +106,9 @@ func (o Operands) Gather(l *Layout, buffer *Buffer) unsafe.Pointer {
 func (o Operands) GatherAt(l *Layout, value unsafe.Pointer) {
 	for _, part := range l.Parts {
 		if part.Type == Ptr {
-			part.store(value, uint64(uintptr(*o.NextPointer())))
+			part.Store(value, uint64(uintptr(*o.NextPointer())))
 		} else {
-			part.store(value, *o.nextWord())
+			part.Store(value, *o.nextWord())
 		}
 	}
 }

@@ -116,9 +116,11 @@ func (t *translator) enter() {
 	for _, p := range fn.Params {
 		t.values[p] = t.b.NewFor(t.layout(p.Type()))
 		params = append(params, t.values[p]...)
+		t.result.Parameters = append(t.result.Parameters, p.Name())
 	}
 	if len(fn.FreeVars) > 0 {
 		params = append(params, t.b.New(ir.Pointer))
+		t.result.Captures = fn.FreeVars[0].Name()
 	}
 	t.b.Emit(ir.Instr{Op: ir.Enter, Results: params})
 	for _, d := range t.deferrals {
@@ -167,7 +169,7 @@ func (t *translator) value(v ssa.Value) regs {
 		return t.b.Value(t.literalValue(v))
 	case *ssa.Global:
 		if t.values[v] == nil {
-			t.values[v] = t.b.Late(t.layout(v.Type()), t.global(v))
+			t.values[v] = t.b.Variable(v.Name(), t.layout(v.Type()), t.global(v))
 		}
 	case *ssa.Function:
 		return t.b.Late(t.layout(v.Type()), t.staticValue(v))
@@ -196,6 +198,7 @@ func (t *translator) block(block *ssa.BasicBlock) {
 		if _, isPhi := instr.(*ssa.Phi); !isPhi && instr.Pos().IsValid() {
 			t.pos = instr.Pos()
 		}
+		t.b.Pos, t.b.What = t.pos, operationOf(instr)
 		switch instr := instr.(type) {
 		case *ssa.Jump:
 			t.b.Jump(t.edge(block, 0))

@@ -32,8 +32,13 @@ func (t *translator) borrowing(pos token.Pos, handler rt.Handlers, args regs, ou
 
 func (t *translator) lastSite() *ir.Site { return t.b.At.Instrs[len(t.b.At.Instrs)-1].Site }
 
+// describe says what the last request does, and to which type.
+func (t *translator) describe(what string, of reflect.Type) {
+	t.lastSite().What, t.lastSite().Of = what, of
+}
+
 func goSite(pos token.Pos, signature reflect.Type) *ir.Site {
-	return &ir.Site{Pos: pos, Handler: func() ir.Handler { return native.GoCall(signature) }}
+	return &ir.Site{Pos: pos, Of: signature, Handler: func() ir.Handler { return native.GoCall(signature) }}
 }
 
 // goCall appends a call of a Go func value that is not nil.

@@ -108,6 +108,7 @@ func (t *translator) alloc(v *ssa.Alloc) {
 
 func (t *translator) allocate(shape reflect.Type, pos token.Pos) ir.Reg {
 	object := t.request(pos, rt.Allocate(shape), nil, ir.Pointer)[0]
+	t.describe(ir.Allocating, shape)
 	if size := shape.Size(); !ir.LayoutOf(shape).Pointers && size%8 == 0 && size <= largestLocal {
 		t.lastSite().Fresh = int32(size)
 	}
@@ -236,6 +237,7 @@ func (t *translator) storeWithBarrier(at ir.Address, pointer ir.Reg) {
 
 func (t *translator) copyElements(element reflect.Type, to, from, count ir.Reg) {
 	t.borrowing(token.NoPos, rt.Copy(element), regs{to, from, count})
+	t.describe(ir.Copying, element)
 }
 
 // boxed returns a pointer to a copy of a value, which must not be changed.
@@ -255,6 +257,7 @@ func (t *translator) assignment(v *ssa.Store) {
 	p, l := t.deref(v.Addr, v.Pos()), t.layout(pointee(v.Addr))
 	if _, isZero := v.Val.(*ssa.Const); isZero && l.Boxed {
 		t.borrowing(token.NoPos, rt.Clear(l.Of), regs{t.b.Locate(p.Address)})
+		t.describe(ir.Clearing, l.Of)
 		return
 	}
 	t.store(p, l, t.value(v.Val))

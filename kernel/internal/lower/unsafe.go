@@ -28,6 +28,7 @@ func reinterprets(v *ssa.Convert) bool {
 }
 
 func (t *translator) reinterpret(v *ssa.Convert) {
+	t.b.Unsafe = t.pos
 	x, class := t.scalar(v.X), t.partType(v.Type()).Class()
 	if t.b.Regs[x].Class == class {
 		t.values[v] = regs{x}
@@ -98,5 +99,6 @@ func (t *translator) unsafeBuiltin(v *ssa.Call, name string) bool {
 	default:
 		return false
 	}
+	t.b.Unsafe = t.pos
 	return true
 }

@@ -16,6 +16,9 @@ import (
 // Compilable is a Code in the form that can become machine code.
 type Compilable struct {
 	Body *ir.Func
+	// Parameters has their names. Captures names a variable of the function around it, if it uses any.
+	Parameters []string
+	Captures   string
 	// Eager is set if it is compiled at its first call.
 	Eager bool
 	// OwnFrame is set if it recovers, or DefersInGo. Every call of it then goes through Go.

@@ -55,6 +55,8 @@ template <class T, class U> T atomicAdd(T *p, U x) { T old = *p; *p += x; return
 template <class T, class U> T atomicMin(T *p, U x) { T old = *p; *p = min<T>(old, x); return old; }
 template <class T, class U> T atomicMax(T *p, U x) { T old = *p; *p = max<T>(old, x); return old; }
 
+#include "cooperation.h"
+
 extern "C" __attribute__((visibility("hidden"))) char __bss_start[], _end[];
 static void poison() { __builtin_memset(__bss_start, 0xFF, _end - __bss_start); }
 

@@ -117,6 +117,21 @@ char *guarded(size_t bytes) {
 
 Dim place(size_t i, Dim in) { return {unsigned(i % in.x), unsigned(i / in.x % in.y), unsigned(i / in.x / in.y)}; }
 
+// Runs each thread of a warp to the block's next barrier, through any shuffles on the way.
+void run_warp(size_t first, size_t lanes, bool descending) {
+  for (bool again = false, meeting = true; meeting; again = true) {
+    meeting = false;
+    for (size_t i = 0; i < lanes; i++) {
+      size_t t = first + (descending ? lanes - 1 - i : i);
+      running = &fibres[t];
+      if (again && running->barrier != warp_meeting) continue;
+      machine.thread = place(t, machine.block_size);
+      switch_stack(&scheduler, running->stack);
+      meeting |= running->barrier == warp_meeting;
+    }
+  }
+}
+
 // Each thread runs alone from one barrier to the next, in ascending or
 // descending order. A missing barrier shows in at least one of the two.
 void run_block(size_t threads, bool descending) {
@@ -128,11 +143,10 @@ void run_block(size_t threads, bool descending) {
     fibres[t] = {top - 6, 0};
   }
   do {
-    for (size_t i = 0; i < threads; i++) {
-      size_t t = descending ? threads - 1 - i : i;
-      machine.thread = place(t, machine.block_size);
-      running = &fibres[t];
-      switch_stack(&scheduler, running->stack);
+    size_t warps = (threads + 31) / 32;
+    for (size_t i = 0; i < warps; i++) {
+      size_t first = 32 * (descending ? warps - 1 - i : i);
+      run_warp(first, std::min<size_t>(32, threads - first), descending);
     }
     for (size_t t = 1; t < threads; t++)
       REQUIRE(fibres[t].barrier == fibres[0].barrier, "the threads of a block do not meet at one barrier");

@@ -5,6 +5,9 @@ struct Dim {
   unsigned x, y, z;
 };
 
+// A barrier for one warp has this in place of its line.
+constexpr int warp_meeting = -2;
+
 struct Machine {
   Dim thread, block, block_size, grid_size;
   char *shared;
