@@ -21,10 +21,14 @@ func dtypeFor(slice reflect.Type) (dtype backend.DType, ok bool) {
 	return dtype, ok
 }
 
-func checkSignature(fn reflect.Value) {
+func checkSignature(kernel any) {
+	fn := reflect.ValueOf(kernel)
 	const form = "a kernel is a func(t cuda.Thread, ...) with no results"
-	if fn.Kind() != reflect.Func || fn.IsNil() {
-		tensor.Fail(linalg.ErrArgument, "%s, not %v", form, fn)
+	if fn.Kind() != reflect.Func {
+		tensor.Fail(linalg.ErrArgument, "%s, not %T", form, kernel)
+	}
+	if fn.IsNil() {
+		tensor.Fail(linalg.ErrArgument, "the kernel is a nil func")
 	}
 	signature := fn.Type()
 	takesThread := signature.NumIn() > 0 && signature.In(0) == reflect.TypeFor[Thread]()
@@ -133,14 +137,14 @@ func convert(what string, argument any, p reflect.Type) reflect.Value {
 	case isInteger(from) && isInteger(to):
 		to.Set(from.Convert(p))
 		if !to.Convert(from.Type()).Equal(from) || isNegative(to) != isNegative(from) {
-			tensor.Fail(linalg.ErrArgument, "%s is a %v, which %v does not fit", what, p, argument)
+			tensor.Fail(linalg.ErrArgument, "%s has the type %v, which %v does not fit", what, p, argument)
 		}
 	case isReal && to.CanComplex():
 		to.SetComplex(complex(from.Convert(reflect.TypeFor[float64]()).Float(), 0))
 	case isReal && to.CanFloat(), from.CanComplex() && to.CanComplex(), from.Kind() == reflect.Bool && p.Kind() == reflect.Bool:
 		to.Set(from.Convert(p))
 	default:
-		tensor.Fail(linalg.ErrArgument, "%s takes a %v, not a %T", what, p, argument)
+		tensor.Fail(linalg.ErrArgument, "%s has the type %v, and cannot take %T", what, p, argument)
 	}
 	return to
 }

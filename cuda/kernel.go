@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/eigenpad/eigenpad/cuda/internal/gpu"
+	"github.com/eigenpad/eigenpad/cuda/internal/nv"
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/dylib"
 	"github.com/eigenpad/eigenpad/internal/gokernel"
@@ -19,21 +20,78 @@ import (
 type Kernel struct {
 	source, name string
 	first        backend.Backend // cuda:0, where a launch with no arrays runs
+	absent       error           // why there is no such card
+	resources    Resources
 }
 
-// Compile builds the __global__ function of that name with NVRTC, as C++17 with
-// no headers. The name may be an instance of a template, such as "scale<float>".
+// Compile builds the __global__ function of that name with NVRTC, as C++17. The source may include the
+// toolkit's headers, such as cuda_fp16.h. The name may be an instance of a template, such as "scale<float>".
 // An error gives the compiler's messages, with their lines in source.
+//
+// It needs no card or driver. Without them it compiles for compute capability 9.0, and Launch fails.
 func Compile(source, name string) (*Kernel, error) {
-	d, err := gpu.Open("cuda")
-	if dylib.Supported && err == nil {
-		_, err = d.Compile(source, name)
+	d, absent := gpu.Open("cuda")
+	if !dylib.Supported {
+		return nil, fmt.Errorf("cuda.Compile: %w", absent)
 	}
-	if !dylib.Supported || err != nil {
+	k := &Kernel{source: source, name: name, absent: absent}
+	if absent != nil {
+		used, err := gpu.CompileAlone(source, name)
+		if errors.Is(err, nv.ErrNoCompiler) {
+			err = fmt.Errorf("%w; and %w", err, absent)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cuda.Compile: %w", err)
+		}
+		k.resources = resourcesOf(used)
+		return k, nil
+	}
+	loaded, err := d.Compile(source, name)
+	if err != nil {
 		return nil, fmt.Errorf("cuda.Compile: %w", err)
 	}
-	return &Kernel{source, name, d}, nil
+	k.first, k.resources = d, resourcesOf(loaded.Resources)
+	return k, nil
 }
+
+// Resources is what a compiled kernel needs of a card, as NVRTC reports it.
+type Resources struct {
+	_ struct{} // literals must name their fields, so that more can be added
+
+	Target    string // the kind of card that it was compiled for, such as "sm_90"
+	Registers int    // for each thread
+	// A value that finds no register is spilled: it is stored in memory, and loaded again, which is slow.
+	SpillStoreBytes, SpillLoadBytes int
+	StackBytes                      int // of memory for each thread, which holds the spills and any array that it indexes
+	SharedBytes                     int // for each block, besides the Grid's
+}
+
+func resourcesOf(r gpu.Resources) Resources {
+	return Resources{
+		Target: r.Target, Registers: r.Registers, SpillStoreBytes: r.SpillStores, SpillLoadBytes: r.SpillLoads,
+		StackBytes: r.Stack, SharedBytes: r.Shared,
+	}
+}
+
+// String gives the figures in one line.
+func (r Resources) String() string {
+	return fmt.Sprintf("%s: %d registers; in bytes, %d of spill stores, %d of spill loads, %d of stack and %d of shared memory",
+		r.Target, r.Registers, r.SpillStoreBytes, r.SpillLoadBytes, r.StackBytes, r.SharedBytes)
+}
+
+// Resources returns the kernel's registers and spills. They are unknown for a card that is newer than NVRTC.
+func (k *Kernel) Resources() (Resources, error) {
+	if k == nil || k.name == "" {
+		return Resources{}, errNilKernel
+	}
+	if k.resources.Registers == 0 {
+		const format = "cuda kernel %s: NVRTC gave no count of registers for %s; a newer NVRTC may know this card"
+		return Resources{}, fmt.Errorf(format, k.name, k.resources.Target)
+	}
+	return k.resources, nil
+}
+
+var errNilKernel = errors.New("cuda: the kernel is nil; did Compile fail?")
 
 // Grid is the shape of a launch.
 type Grid struct {
@@ -61,8 +119,11 @@ func Cover(n int) Grid { return Grid{Blocks: []int{max(1, (n+255)/256)}, Threads
 // Nothing checks the kernel's own indices. An access outside the card's memory
 // fails a later call, and then the card is of no use until the program restarts.
 func (k *Kernel) Launch(grid Grid, arguments ...any) (err error) {
-	if !dylib.Supported || k == nil || k.first == nil {
-		return errors.New("cuda: the kernel is nil; did Compile fail?")
+	if !dylib.Supported || k == nil || k.name == "" {
+		return errNilKernel
+	}
+	if k.absent != nil {
+		return fmt.Errorf("cuda kernel %s: %w", k.name, k.absent)
 	}
 	if failure := tensor.Attempt(func() { k.launch(grid, arguments) }); failure != nil {
 		return fmt.Errorf("cuda kernel %s: %w", k.name, failure.Err)

@@ -96,7 +96,7 @@ func attempt(caller string, kernel any, do func(*goKernel)) error {
 	}
 	k := &goKernel{fn: reflect.ValueOf(kernel)}
 	failure := tensor.Attempt(func() {
-		checkSignature(k.fn)
+		checkSignature(kernel)
 		k.compile()
 		caller += "(" + k.name + ")"
 		do(k)
@@ -117,6 +117,9 @@ func (k *goKernel) compile() {
 	}
 	symbol := strings.TrimSuffix(runtime.FuncForPC(k.fn.Pointer()).Name(), "[...]")
 	k.name = symbol[strings.LastIndexByte(symbol, '.')+1:]
+	if strings.TrimPrefix(strings.TrimRight(k.name, "0123456789"), "func") == "" { // the linker's name for a literal
+		k.name = "kernel"
+	}
 }
 
 func (k *goKernel) needCompiler(to string) {
@@ -127,7 +130,7 @@ func (k *goKernel) needCompiler(to string) {
 }
 
 func (l *launch) simulate() (work gokernel.Work) {
-	if gokernel.Announce(l.name) {
+	if gokernel.Announce(fmt.Sprint(l.name, l.fn.Pointer())) {
 		_, _ = fmt.Fprintf(frontend.Current().Stdout(), "%s: simulated on the host, so its time says nothing about a GPU\n", l.name)
 	}
 	ctx, release := measure.Interruptible()

@@ -85,10 +85,11 @@ func Shuffle[T Number](t Thread, x T, lane int) T {
 
 // ShuffleDown is Shuffle from lane t.Lane() + by. If the warp has no such lane, it returns the thread's own x.
 func ShuffleDown[T Number](t Thread, x T, by int) T {
-	if lane := t.Lane() + by; lane >= 0 && lane < gokernel.WarpSize {
-		return Shuffle(t, x, lane)
+	lane := t.Lane() + by
+	if lane < 0 || lane >= gokernel.WarpSize {
+		lane = t.Lane()
 	}
-	return Shuffle(t, x, t.Lane())
+	return Shuffle(t, x, lane)
 }
 
 // ShuffleUp is ShuffleDown from lane t.Lane() - by.

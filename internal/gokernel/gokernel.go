@@ -77,7 +77,7 @@ type Compiler func(fn reflect.Value) (Kernel, error)
 
 var (
 	compiler  atomic.Pointer[Compiler]
-	announced sync.Map // the names of the kernels that this cell has simulated
+	announced sync.Map // the kernels that this cell has simulated
 )
 
 // BeginCell says that a notebook, which has this compiler, is starting a cell.
@@ -95,7 +95,7 @@ func Compile(fn reflect.Value) (Kernel, error) {
 }
 
 // Announce reports whether this is the first time that the cell, or the plain program, simulates a kernel.
-func Announce(name string) bool {
-	_, known := announced.LoadOrStore(name, true)
+func Announce(identity string) bool {
+	_, known := announced.LoadOrStore(identity, true)
 	return !known
 }

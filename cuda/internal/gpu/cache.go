@@ -11,20 +11,24 @@ import (
 	"github.com/eigenpad/eigenpad/cuda/internal/nv"
 )
 
-// compile builds a program, or takes it from the user's cache directory. The
+func (d *Device) compile(source nv.Source) (nv.Image, error) {
+	return compileCached(d.api, d.target, source)
+}
+
+// compileCached builds a program, or takes it from the user's cache directory. The
 // cache is only a convenience: an entry that is damaged, or cannot be written,
 // costs a compilation and nothing else.
-func (d *Device) compile(source nv.Source) (nv.Image, error) {
+func compileCached(api *nv.API, target string, source nv.Source) (nv.Image, error) {
 	dir, err := os.UserCacheDir()
 	if err != nil {
-		return d.api.Compile(source, d.target)
+		return api.Compile(source, target)
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q", []any{d.api.Compiler, d.api.Toolkit, d.target, source}))
+	key := sha256.Sum256(fmt.Appendf(nil, "%q", []any{api.Compiler, api.Toolkit, target, source}))
 	path := filepath.Join(dir, "eigenpad", "kernels", fmt.Sprintf("%x", key))
 	if image, ok := readImage(path); ok {
 		return image, nil
 	}
-	image, err := d.api.Compile(source, d.target)
+	image, err := api.Compile(source, target)
 	if err == nil {
 		_ = writeImage(path, image)
 	}

@@ -14,12 +14,15 @@ type Source struct {
 	// Names are C++ expressions for the kernels wanted. Naming an instance of a
 	// template makes it.
 	Names []string
+	// Options are NVRTC's, besides the target and the language.
+	Options []string
 }
 
 // Image is a compiled program, as ModuleLoad takes it.
 type Image struct {
 	Code    []byte
 	Symbols []string // one for each of the source's names
+	Log     string
 }
 
 // CompileError is the compiler's complaint about a program.
@@ -65,6 +68,9 @@ func (api *API) Compile(source Source, target string) (image Image, err error) {
 		}
 	}
 	options := []*byte{CString("--gpu-architecture=" + target), CString("--std=c++17")}
+	for _, option := range source.Options {
+		options = append(options, CString(option))
+	}
 	if err := api.programCompile(program, len(options), &options[0]); err != nil {
 		status, ok := errors.AsType[*Error](err)
 		if ok && status.Status == statusNames[nvrtc][compilerRejected] {
@@ -74,6 +80,11 @@ func (api *API) Compile(source Source, target string) (image Image, err error) {
 		}
 		return Image{}, err
 	}
+	log, err := readOutput(program, api.programLogSize, api.programLog)
+	if err != nil {
+		return Image{}, err
+	}
+	image.Log = strings.TrimRight(string(log), "\x00")
 	for _, name := range source.Names {
 		var lowered *byte
 		if err := api.programLoweredName(program, CString(name), &lowered); err != nil {

@@ -82,6 +82,7 @@ func (b *bundle) run(ctx context.Context, out string) (err error) {
 		{0.4, b.firstStart},
 		{0.45, func(ctx context.Context) { b.checks(ctx, peers) }},
 		{0.75, func(ctx context.Context) { b.timeTargets(ctx, peers) }},
+		{0.35, b.timeGoKernels},
 		{1, b.timeChoices},
 	}
 	deadline, _ := ctx.Deadline()

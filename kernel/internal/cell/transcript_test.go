@@ -15,8 +15,10 @@ var update = flag.Bool("update", false, "rewrite the transcripts with what the c
 // ">>> stop" to interrupt it), and its output a line "---".
 func TestTranscripts(t *testing.T) { inModes(t, runTranscripts) }
 
-func runTranscripts(t *testing.T) {
-	files, _ := filepath.Glob("testdata/*.txt")
+func runTranscripts(t *testing.T) { runTranscriptsIn(t, "testdata") }
+
+func runTranscriptsIn(t *testing.T, dir string) {
+	files, _ := filepath.Glob(filepath.Join(dir, "*.txt"))
 	for _, file := range files {
 		data, err := os.ReadFile(file)
 		if err != nil {

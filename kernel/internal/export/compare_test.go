@@ -91,6 +91,9 @@ func course(t *testing.T) (samples []sample) {
 	}
 	for _, path := range must(filepath.Glob(filepath.Join(dir, "*.ipynb"))) {
 		text := read(path)
+		if strings.Contains(text, "cuda.Simulate") { // which only a notebook can do
+			continue
+		}
 		varies := strings.Contains(text, "time.Since") || strings.Contains(text, "bench.")
 		samples = append(samples, sample{name: filepath.Base(path), path: path, varies: varies})
 	}

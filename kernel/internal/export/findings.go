@@ -23,10 +23,10 @@ type findings struct {
 	written     map[string]bool // the files of %%writefile
 
 	// updatesNow tells that this cell may update an output, and updatesLater that any later one may.
-	updatesNow, updatesLater bool
-	retyped                  bool // a variable has had another type
-	decodesImages            bool
-	firstExit, lastCode      int // the places of cells
+	updatesNow, updatesLater         bool
+	retyped                          bool // a variable has had another type
+	decodesImages                    bool
+	firstExit, firstKernel, lastCode int // the places of cells
 
 	initialised []string // the imports that have an effect even if nothing uses them
 	// importedFrom is the working directory at the last import of a package that is not built in.
@@ -58,6 +58,9 @@ var updaters = []string{
 	"(*" + displayPackage + ".ProgressBar).Add",
 	eigenpadModule + "/linalg/bench.Sweep",
 }
+
+// kernelReaders are the functions that need a notebook's compiler to do all that they can.
+var kernelReaders = []string{eigenpadModule + "/cuda.Run", eigenpadModule + "/cuda.Simulate", eigenpadModule + "/cuda.Source"}
 
 func (t *translator) noteIdentifiers(text string) {
 	var s scanner.Scanner
@@ -118,6 +121,8 @@ func (t *translator) noticeFunction(fullName string, onlyNow bool) {
 		t.updatesLater = t.updatesLater || !onlyNow
 	case fullName == "os.Exit" && t.firstExit == 0:
 		t.firstExit = t.cell
+	case slices.Contains(kernelReaders, fullName) && t.firstKernel == 0:
+		t.firstKernel = t.cell
 	case fullName == "image.Decode", fullName == "image.DecodeConfig":
 		t.decodesImages = true
 	}
@@ -215,6 +220,11 @@ func (f *findings) hasVerb(verb string) bool {
 
 // warnOfDifferences tells what the program may print that the notebook does not. Its names have been given.
 func (t *translator) warnOfDifferences() {
+	if t.firstKernel > 0 {
+		const text = "cell %d: a program can only simulate a kernel written in Go, and finds no races; " +
+			"cuda.Source, cuda.Simulate, and cuda.Run on a card will return errors"
+		t.warn(fmt.Sprintf(text, t.firstKernel))
+	}
 	if t.firstExit > 0 && t.firstExit < t.lastCode {
 		t.warn(fmt.Sprintf("cell %d: os.Exit ends only its cell in the notebook, but ends the program", t.firstExit))
 	}

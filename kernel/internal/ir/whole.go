@@ -46,6 +46,7 @@ func (b *Builder) Splice(body *Func, call *Instr, emit func(Instr)) {
 // memory as it was written and duplicates nothing, so it suits code that other threads run in step.
 func Tidy(f *Func) {
 	joinBlocks(f)
+	removeOverwritten(f)
 	bypassCopies(f)
 	removeUnused(f)
 	skipEmptyBlocks(f)
@@ -75,6 +76,24 @@ func (f *Func) Writers() [][]*Instr {
 		in.definitions(func(r *Reg) { writers[*r] = append(writers[*r], in) })
 	}
 	return writers
+}
+
+// removeOverwritten removes the copies into a register that their block writes again before it is read.
+func removeOverwritten(f *Func) {
+	for _, b := range f.Blocks {
+		overwritten := map[Reg]bool{}
+		var kept []Instr
+		for _, in := range slices.Backward(b.Instrs) {
+			if in.Op == Move && overwritten[in.Dst] {
+				continue
+			}
+			in.definitions(func(r *Reg) { overwritten[*r] = true })
+			in.uses(func(r *Reg) { delete(overwritten, *r) })
+			kept = append(kept, in)
+		}
+		slices.Reverse(kept)
+		b.Instrs = kept
+	}
 }
 
 // bypassCopies has the readers of a copy read its original, if nothing else writes either.

@@ -33,6 +33,8 @@ func operationOf(instr ssa.Instruction) string {
 		if v.Op == token.ARROW {
 			return "chan"
 		}
+	case *ssa.Store:
+		return "store"
 	case *ssa.MakeSlice:
 		return "make"
 	case *ssa.MakeMap, *ssa.Lookup, *ssa.MapUpdate, *ssa.Range:

@@ -42,6 +42,8 @@ func flatten(code *rt.Code, signature reflect.Type, lineAt func(token.Pos) Line)
 	f.include(code, nil)
 	if f.refusals == nil {
 		ir.Tidy(k.body)
+		k.removeNilChecks()
+		ir.Tidy(k.body)
 		f.checkWhole()
 	}
 	if f.refusals != nil {
@@ -191,6 +193,20 @@ func (f *flattener) threadMethod(name string, t, results []ir.Reg) {
 		f.b.Set(results[0], f.b.Integer(ir.And, place, f.b.Int(gokernel.WarpSize-1)))
 	default:
 		f.refuseOperation("cuda.Thread." + name)
+	}
+}
+
+// removeNilChecks removes those of a shared variable, and of an address that was computed from a checked one.
+func (k *kernel) removeNilChecks() {
+	isAddress := map[ir.Reg]bool{}
+	for r, writers := range k.body.Writers() {
+		isAddress[ir.Reg(r)] = len(writers) == 1 && writers[0].Op == ir.Locate
+	}
+	for _, v := range k.shared {
+		isAddress[v.pointer] = true
+	}
+	for _, b := range k.body.Blocks {
+		b.Instrs = slices.DeleteFunc(b.Instrs, func(in ir.Instr) bool { return in.Op == ir.Check && isAddress[in.A] })
 	}
 }
 

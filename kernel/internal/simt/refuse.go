@@ -19,7 +19,8 @@ type refusal struct {
 	line Line
 }
 
-const pointerInMemory = "keep a slice, pointer, string or interface in an array, or in a variable whose address is taken"
+const pointerInMemory = "keep a slice, pointer, string or interface in an array, or in a variable whose address is taken; " +
+	"pass a struct that has one by value"
 
 // forbidden has the text for each operation, by the name that package lower gives it.
 var forbidden = map[string]string{
@@ -32,6 +33,7 @@ var forbidden = map[string]string{
 	"string":    "use a string",
 	"interface": "use an interface",
 	"func":      "use a closure, a func value or an interface's method; call a function that is declared with func",
+	"store":     pointerInMemory,
 	"go":        "start a goroutine",
 	"defer":     "defer a call, or recover",
 	"panic":     "panic",
@@ -47,7 +49,7 @@ func (f *flattener) refuseOperation(what string) {
 		f.refuse("compare such values; compare their numbers one by one")
 		return
 	}
-	name := strings.NewReplacer("(", "", ")", "", "*", "").Replace(path.Base(what))
+	name := strings.NewReplacer("(", "", ")", "", "*", "").Replace(path.Base(strings.Replace(what, "/v2.", ".", 1)))
 	advice := ""
 	if strings.HasPrefix(what, "sync") || strings.HasPrefix(what, "(*sync") {
 		advice = "; use Thread.Sync, or cuda.AtomicAdd and its kin"

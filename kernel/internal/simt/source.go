@@ -246,7 +246,7 @@ func (p *printer) instruction(b *ir.Block, in *ir.Instr) {
 	case in.Op == ir.Store && in.Untyped:
 		p.statement(in, "memset(%s, 0, %d);", p.address(in), in.Type.Size())
 	case in.Op == ir.Store:
-		p.statement(in, "%s = %s;", p.element(in), p.operand(in.C, in.Type))
+		p.statement(in, "%s = %s;", p.element(in), bare(p.operand(in.C, in.Type)))
 	case in.Op == ir.Check:
 		p.settle(in, in.A, in.B) // each is written twice
 		number := slices.Index(p.checks, in) + 1

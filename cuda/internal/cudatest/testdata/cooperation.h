@@ -24,3 +24,7 @@ template <class T> T __shfl_sync(unsigned, T x, int lane) {
   machine->barrier(warp_meeting);
   return found;
 }
+template <class T> T __shfl_down_sync(unsigned mask, T x, unsigned by) {
+  unsigned lane = ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % 32;
+  return __shfl_sync(mask, x, lane + by < 32 ? lane + by : lane);
+}
