@@ -143,9 +143,9 @@ func usersLine(stack []uintptr) string {
 	}
 }
 
-func bitsOf[T Number](x T) (bits uint64) {
+func bitsOf[T number](x T) (bits uint64) {
 	*(*T)(unsafe.Pointer(&bits)) = x
 	return bits
 }
 
-func fromBits[T Number](bits uint64) T { return *(*T)(unsafe.Pointer(&bits)) }
+func fromBits[T number](bits uint64) T { return *(*T)(unsafe.Pointer(&bits)) }

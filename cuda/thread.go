@@ -39,8 +39,8 @@ func (t Thread) Lane() int {
 // which each sees what the others wrote before it.
 func (t Thread) Sync() { t.running().pause(gokernel.AtBarrier) }
 
-// Number is what the atomic functions and the shuffles work on.
-type Number interface {
+// number is what the atomic functions and the shuffles work on.
+type number interface {
 	~int | ~int32 | ~int64 | ~uint32 | ~uint64 | ~float32 | ~float64
 }
 
@@ -52,19 +52,19 @@ func Shared[T any](t Thread) *T {
 
 // AtomicAdd adds x to *p in one step, which no other thread of the kernel can come between.
 // It returns what *p was before.
-func AtomicAdd[T Number](p *T, x T) T { return replace(p, *p+x) }
+func AtomicAdd[T number](p *T, x T) T { return replace(p, *p+x) }
 
 // AtomicMin is AtomicAdd for the lesser of *p and x.
-func AtomicMin[T Number](p *T, x T) T { return replace(p, min(*p, x)) }
+func AtomicMin[T number](p *T, x T) T { return replace(p, min(*p, x)) }
 
 // AtomicMax is AtomicAdd for the greater of *p and x.
-func AtomicMax[T Number](p *T, x T) T { return replace(p, max(*p, x)) }
+func AtomicMax[T number](p *T, x T) T { return replace(p, max(*p, x)) }
 
 // AtomicSwap is AtomicAdd for putting x in the place of *p.
-func AtomicSwap[T Number](p *T, x T) T { return replace(p, x) }
+func AtomicSwap[T number](p *T, x T) T { return replace(p, x) }
 
 // AtomicCAS is AtomicSwap, but changes *p only if it has the same bits as expected.
-func AtomicCAS[T Number](p *T, expected, x T) T {
+func AtomicCAS[T number](p *T, expected, x T) T {
 	if bitsOf(*p) != bitsOf(expected) {
 		return *p
 	}
@@ -72,19 +72,19 @@ func AtomicCAS[T Number](p *T, expected, x T) T {
 }
 
 // replace needs no lock, because the threads of a simulation take turns.
-func replace[T Number](p *T, x T) (old T) {
+func replace[T number](p *T, x T) (old T) {
 	old, *p = *p, x
 	return old
 }
 
 // Shuffle returns the x of the thread in another lane of the warp, which is taken modulo 32.
 // Every thread of the warp that has not returned must make the same call.
-func Shuffle[T Number](t Thread, x T, lane int) T {
+func Shuffle[T number](t Thread, x T, lane int) T {
 	return fromBits[T](t.running().shuffle(bitsOf(x), lane&(gokernel.WarpSize-1)))
 }
 
 // ShuffleDown is Shuffle from lane t.Lane() + by. If the warp has no such lane, it returns the thread's own x.
-func ShuffleDown[T Number](t Thread, x T, by int) T {
+func ShuffleDown[T number](t Thread, x T, by int) T {
 	lane := t.Lane() + by
 	if lane < 0 || lane >= gokernel.WarpSize {
 		lane = t.Lane()
@@ -93,4 +93,4 @@ func ShuffleDown[T Number](t Thread, x T, by int) T {
 }
 
 // ShuffleUp is ShuffleDown from lane t.Lane() - by.
-func ShuffleUp[T Number](t Thread, x T, by int) T { return ShuffleDown(t, x, -by) }
+func ShuffleUp[T number](t Thread, x T, by int) T { return ShuffleDown(t, x, -by) }

@@ -16,6 +16,8 @@ from lite import KERNEL, Lite
 from playwright.sync_api import Error
 from test_notebooks import COURSE, NOTEBOOKS
 
+# What a lesson says if it is only for an installed kernel.
+NOT_HERE = "does not run in a browser"
 # The runtime aborts when the heap cannot grow, and these pieces are too small to be checked.
 EXHAUST = "var held [][]byte\nfor { held = append(held, make([]byte, 8<<20)) }"
 
@@ -55,10 +57,16 @@ def test_the_download_is_at_most_10_mb(site):
     assert kernel.stat().st_size <= 10_000_000
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS, ids=str)
+@pytest.mark.parametrize("name", [n for n in NOTEBOOKS if NOT_HERE not in (COURSE / n).read_text()], ids=str)
 def test_course(lite, name):
     lite.open(str(name))
     assert lite.check_course(name)[0]["execution_count"] == 1
+
+
+def test_kernels_in_go_say_what_they_need(lite):
+    lite.create("kernel.ipynb", "fmt.Println(cuda.Run(func(cuda.Thread) {}, cuda.Cover(1)))")
+    lite.run_all()
+    expect(outputs(lite).first).to_contain_text("need an installed Eigenpad")
 
 
 @in_both
