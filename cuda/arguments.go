@@ -75,7 +75,7 @@ func (k *goKernel) bind(grid Grid, arguments []any) *launch {
 			l.values[i] = convert(l.describe(i), argument, p)
 		case isArray:
 			l.bindArray(i, array, p)
-		case reflect.TypeOf(argument) == p:
+		case argument != nil && reflect.TypeOf(argument).AssignableTo(p):
 			l.values[i] = reflect.ValueOf(argument)
 		default:
 			tensor.Fail(linalg.ErrArgument, "%s takes an array or a %v, not %T", l.describe(i), p, argument)

@@ -126,7 +126,12 @@ func (f *flattener) call(in *ir.Instr) {
 	case len(f.b.Regs) > mostRegisters:
 		f.refuse("be this large, with a copy of each function at each of its calls")
 	default:
+		refused := len(f.refusals)
 		f.include(code, in)
+		if len(f.refusals) > refused && code.Name == "" && !code.Wrapper { // the user cannot see inside a library
+			f.b.Pos = in.Pos
+			f.refuseOperation(strings.TrimSuffix(code.Symbol, "[...]"))
+		}
 	}
 }
 

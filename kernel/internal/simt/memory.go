@@ -140,6 +140,10 @@ func (s *simulation) transfer(t *thread, in *step, who access, pointer uint64) e
 
 func (s *simulation) updateAtomically(t *thread, p *primitive, who access, operands []uint64) (old uint64, err error) {
 	o, offset, number := s.reach(t, operands[0], p.out[0])
+	if o == nil {
+		return 0, fmt.Errorf("%s uses an atomic function on a variable of its own, which a card cannot do%s",
+			s.who(who), s.lineOf(who.step()))
+	}
 	part := ir.Part{Type: p.out[0]}
 	old = part.Load(number)
 	part.Store(number, p.update(old, operands))
