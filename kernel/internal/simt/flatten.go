@@ -83,14 +83,14 @@ func (f *flattener) instruction(in ir.Instr) {
 			f.refuse("use the variable " + f.b.VariableAt(r) + "; pass it as an argument, or make it a const")
 		}
 	}
-	switch {
-	case in.Op == ir.Call:
+	switch in.Op {
+	case ir.Call:
 		f.call(&in)
-	case in.Op == ir.Request:
+	case ir.Request:
 		f.request(&in)
-	case in.Op == ir.Check:
+	case ir.Check:
 		f.b.Check(ir.Is(in.A, in.Relation, in.B), new(ir.Site))
-	case in.Op == ir.Poll:
+	case ir.Poll:
 		f.b.Emit(ir.Instr{Op: ir.Poll})
 	default:
 		f.b.Emit(in)
