@@ -63,7 +63,8 @@ func (k *goKernel) bind(grid Grid, arguments []any) *launch {
 		tensor.Fail(linalg.ErrArgument, "SharedBytes is for CUDA C; a kernel in Go calls cuda.Shared")
 	}
 	if wanted := k.fn.Type().NumIn() - 1; len(arguments) != wanted {
-		tensor.Fail(linalg.ErrArgument, "it takes %s after the thread, not %d", tensor.Plural(wanted, "argument"), len(arguments))
+		count := tensor.Plural(wanted, "argument")
+		tensor.Fail(linalg.ErrArgument, "it takes %s after the thread, not %d", count, len(arguments))
 	}
 	l.arrays, l.values = make([]*tensor.Tensor, len(arguments)), make([]reflect.Value, len(arguments))
 	onHost := ""
@@ -99,9 +100,11 @@ func (l *launch) describe(i int) string {
 }
 
 func (l *launch) bindArray(i int, array *linalg.Array, p reflect.Type) {
-	t := contiguous(l.describe(i), array)
+	what := l.describe(i)
+	t := contiguous(what, array)
+	device := array.Device()
 	if dtype, _ := dtypeFor(p); t.DType() != dtype {
-		tensor.Fail(linalg.ErrDType, "%s is a %v, which takes an array of %v, not of %v", l.describe(i), p, dtype, t.DType())
+		tensor.Fail(linalg.ErrDType, "%s is a %v, which takes an array of %v, not of %v", what, p, dtype, t.DType())
 	}
 	l.arrays[i] = t
 	if t.Device().IsHost() {
@@ -109,13 +112,13 @@ func (l *launch) bindArray(i int, array *linalg.Array, p reflect.Type) {
 		l.values[i] = reflect.SliceAt(p.Elem(), first, t.Len())
 		return
 	}
-	if _, err := cardOf(array.Device()); err != nil {
-		tensor.Fail(linalg.ErrDevice, "%s is on %v, which runs no kernels; move it to cpu with To", l.describe(i), array.Device())
+	if _, err := cardOf(device); err != nil {
+		tensor.Fail(linalg.ErrDevice, "%s is on %v, which runs no kernels; move it to cpu with To", what, device)
 	}
-	if l.card != nil && l.card != array.Device() {
-		tensor.Fail(linalg.ErrDevice, "%s is on %v, and another is on %v; move it with To", l.describe(i), array.Device(), l.card)
+	if l.card != nil && l.card != device {
+		tensor.Fail(linalg.ErrDevice, "%s is on %v, and another is on %v; move it with To", what, device, l.card)
 	}
-	l.card = array.Device()
+	l.card = device
 }
 
 // markWritten has the arrays that the kernel may change forget that they were, say, eigenvalues.

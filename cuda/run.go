@@ -131,7 +131,8 @@ func (k *goKernel) needCompiler(to string) {
 
 func (l *launch) simulate() (work gokernel.Work) {
 	if gokernel.Announce(fmt.Sprint(l.name, l.fn.Pointer())) {
-		_, _ = fmt.Fprintf(frontend.Current().Stdout(), "%s: simulated on the host, so its time says nothing about a GPU\n", l.name)
+		const label = "%s: simulated on the host, so its time says nothing about a GPU\n"
+		_, _ = fmt.Fprintf(frontend.Current().Stdout(), label, l.name)
 	}
 	ctx, release := measure.Interruptible()
 	defer release()

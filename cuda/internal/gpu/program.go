@@ -19,8 +19,8 @@ const userFile = "kernel.cu"
 var (
 	// What follows the user's own errors is only their echo in our additions.
 	ourDiagnostics = regexp.MustCompile(`(?ms)^(signature\(|__nv_name_map\(|\d+ errors? detected).*`)
-	resourceReport = regexp.MustCompile(`(?s)^[^\d]*(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads` +
-		`.*?Used (\d+) registers(?:[^\n]* (\d+) bytes smem)?`)
+	resourceReport = regexp.MustCompile(`(?s)^[^\d]*(\d+) bytes stack frame, ` +
+		`(\d+) bytes spill stores, (\d+) bytes spill loads.*?Used (\d+) registers(?:[^\n]* (\d+) bytes smem)?`)
 )
 
 // compileUserKernel compiles signature.cu after the user's source. The mangled name of its

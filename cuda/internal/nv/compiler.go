@@ -32,7 +32,8 @@ func LoadCompiler() (*API, error) {
 			return api, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: run `conda install -c conda-forge cuda-nvrtc`, or set %s to where it is", ErrNoCompiler, PathVariable)
+	const advice = "%w: run `conda install -c conda-forge cuda-nvrtc`, or set %s to where it is"
+	return nil, fmt.Errorf(advice, ErrNoCompiler, PathVariable)
 }
 
 // compiler returns the part of a release that is NVRTC: its built-in code, and then itself.

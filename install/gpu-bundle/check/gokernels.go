@@ -40,7 +40,9 @@ func writeNotebook(path string, sources ...string) error {
 	type object = map[string]any
 	var cells []object
 	for _, source := range sources {
-		cells = append(cells, object{"cell_type": "code", "source": source, "metadata": object{}, "outputs": []any{}, "execution_count": nil})
+		cells = append(cells, object{
+			"cell_type": "code", "source": source, "metadata": object{}, "outputs": []any{}, "execution_count": nil,
+		})
 	}
 	text, err := json.Marshal(object{"nbformat": 4, "nbformat_minor": 4, "metadata": object{}, "cells": cells})
 	if err != nil {

@@ -17,7 +17,8 @@ const nullPointer = "(char *)0"
 
 var (
 	integerForms = map[ir.Op]string{
-		ir.Add: "(%s + %s)", ir.Sub: "(%s - %s)", ir.Mul: "(%s * %s)", ir.And: "(%s & %s)", ir.Or: "(%s | %s)", ir.Xor: "(%s ^ %s)",
+		ir.Add: "(%s + %s)", ir.Sub: "(%s - %s)", ir.Mul: "(%s * %s)",
+		ir.And: "(%s & %s)", ir.Or: "(%s | %s)", ir.Xor: "(%s ^ %s)",
 		ir.UDiv: "(%s / %s)", ir.URem: "(%s %% %s)", ir.Div: "quotient(%s, %s)", ir.Rem: "modulus(%s, %s)",
 		ir.Shl: "(%s << %s)", ir.Shr: "(%s >> %s)", ir.Sar: "u64(i64(%s) >> %s)",
 		ir.MulHigh: "u64(__mul64hi(%s, %s))", ir.UMulHigh: "__umul64hi(%s, %s)",

@@ -3,6 +3,7 @@
 package simt
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"math/cmplx"
@@ -42,7 +43,8 @@ func cNumber(number reflect.Type) string {
 
 func shuffleOf(number reflect.Type) *primitive {
 	t := typeOf(number)
-	return &primitive{c: "shuffle<" + cNumber(number) + ">", in: []ir.Type{t, ir.I64}, out: []ir.Type{t}, wait: gokernel.AtShuffle}
+	name := "shuffle<" + cNumber(number) + ">"
+	return &primitive{c: name, in: []ir.Type{t, ir.I64}, out: []ir.Type{t}, wait: gokernel.AtShuffle}
 }
 
 // atomicOf returns one of package cuda's atomic functions, for the types of its signature.
@@ -65,7 +67,7 @@ var updates = map[string]func(operation string) update{
 	"double":   updateOf(math.Float64frombits, math.Float64bits),
 }
 
-func updateOf[T int32 | uint32 | int64 | uint64 | float32 | float64](value func(uint64) T, bits func(T) uint64) func(string) update {
+func updateOf[T cmp.Ordered](value func(uint64) T, bits func(T) uint64) func(string) update {
 	return func(operation string) update {
 		return map[string]update{
 			"add":  func(old uint64, x []uint64) uint64 { return bits(value(old) + value(x[1])) },
@@ -114,8 +116,9 @@ var otherFunctions = map[string]function{
 	"math.Inf": {"infinity", math.Inf}, "math.NaN": {"not_a_number", math.NaN},
 	"math.IsInf": {"is_infinite", math.IsInf}, "math.Signbit": {"sign_bit", math.Signbit},
 	"math.Sincos": {"sine_cosine", math.Sincos}, "math.Ldexp": {"times_power", math.Ldexp},
-	"math.Float32bits": {"__float_as_uint", math.Float32bits}, "math.Float32frombits": {"__uint_as_float", math.Float32frombits},
-	"math/bits.Len": {"bit_length", bits.Len}, "math/bits.Len64": {"bit_length", bits.Len64},
+	"math.Float32bits":     {"__float_as_uint", math.Float32bits},
+	"math.Float32frombits": {"__uint_as_float", math.Float32frombits},
+	"math/bits.Len":        {"bit_length", bits.Len}, "math/bits.Len64": {"bit_length", bits.Len64},
 	"math/bits.Reverse32": {"__brev", bits.Reverse32},
 
 	"math/cmplx.Abs": {"hypot", cmplx.Abs}, "math/cmplx.Phase": {"complex_phase", cmplx.Phase},

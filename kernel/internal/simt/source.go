@@ -335,7 +335,8 @@ func (p *printer) primitive(in *ir.Instr) {
 	p.beforeWriting(in, in.Results...)
 	switch {
 	case len(in.Results) == 2:
-		p.statement(in, "{ Pair p = %s; %s = p.first; %s = p.second; }", call, p.variable(in.Results[0]), p.variable(in.Results[1]))
+		first, second := p.variable(in.Results[0]), p.variable(in.Results[1])
+		p.statement(in, "{ Pair p = %s; %s = p.first; %s = p.second; }", call, first, second)
 	case len(in.Results) == 1 && len(p.readers[in.Results[0]]) > 0:
 		p.statement(in, "%s = %s;", p.variable(in.Results[0]), call)
 	default:
