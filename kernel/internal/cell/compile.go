@@ -196,7 +196,7 @@ func (c *checked) program() (*program, []problem) {
 	if c.own["main"] && c.next.names["main"].kind == token.FUNC && !slices.ContainsFunc(c.cell.statements, isAction) {
 		entries = append(entries, "main")
 	}
-	host := map[string]any{showFunc: p.keep, stepFunc: p.reach, droppedFunc: c.Session.dropped}
+	host := map[string]any{showFunc: p.keep, stepFunc: p.reach, droppedFunc: c.dropped}
 	last, problems := c.lower(host, entries...)
 	if len(problems) > 0 {
 		return nil, problems
