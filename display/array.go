@@ -33,7 +33,7 @@ func caption(a *linalg.Array) string {
 	if a.NDim() == 1 {
 		shape = "vector of " + shape + ","
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s %v on %v", shape, a.DType(), a.Device()))
+	return strings.TrimSpace(fmt.Sprintf("%s %v on %v", shape, a.DType(), a.Device())) + (*tensor.Tensor)(a).EmulationNote()
 }
 
 func small(a *linalg.Array) bool {

@@ -93,7 +93,8 @@ func (a *Array) DType() DType { return DType(a.attribute("DType").DType()) }
 func (a *Array) Device() *Device { return (*Device)(a.attribute("Device").Device()) }
 
 // Describe returns one line with the dtype, order, shape, strides, offset and
-// device. Strides and offset are in elements.
+// device. Strides and offset are in elements. It ends by saying so if a is the result
+// of a product whose lower precision was emulated.
 func (a *Array) Describe() string {
 	t := a.attribute("Describe")
 	order := "strided"
@@ -103,8 +104,8 @@ func (a *Array) Describe() string {
 		order = "F"
 	}
 	shape, strides := backend.FormatShape(t.Shape()), backend.FormatShape(t.Strides())
-	return fmt.Sprintf("%v order=%s shape=%s strides=%s offset=%d device=%s",
-		t.DType(), order, shape, strides, t.Offset(), t.Device().Name())
+	return fmt.Sprintf("%v order=%s shape=%s strides=%s offset=%d device=%s%s",
+		t.DType(), order, shape, strides, t.Offset(), t.Device().Name(), t.EmulationNote())
 }
 
 // Copy returns a copy in C order, in which the last axis is adjacent in memory.

@@ -34,8 +34,8 @@ const (
 	Descending                   // largest first
 	KeepDims                     // leave reduced axes in place, with length 1
 	Fortran                      // first axis fastest in memory
-	TF32                         // a GPU may round float32 factors to TensorFloat-32
-	HalfPrecision                // a GPU may round float32 factors to float16
+	TF32                         // round float32 factors to TensorFloat-32, which the host emulates
+	HalfPrecision                // round float32 factors to float16, which the host emulates
 	DecimalPoint                 // in text, 1.5 is one and a half
 	DecimalComma                 // in text, 1,5 is one and a half
 	Transpose                    // for blas and lapack: use Aᵀ
@@ -63,6 +63,7 @@ const (
 	keySkipRows
 	keyLeading
 	keyCorrection
+	keyInto
 	keyDType
 	keyDevice
 	numKeys
@@ -73,7 +74,7 @@ var keyNames = [numKeys]string{
 	"UnitDiagonal", "Frobenius", "Nuclear", "Descending", "KeepDims", "Fortran", "TF32", "HalfPrecision",
 	"DecimalPoint", "DecimalComma", "Transpose", "Adjoint", "Right", "ValuesOnly",
 	"Axis", "Ord", "Offset", "Tolerance", "AbsTolerance", "Sweeps", "IndexRange", "ValueRange", "Generalized",
-	"Gain", "Delimiter", "SkipRows", "Leading", "Correction", "a dtype", "a device",
+	"Gain", "Delimiter", "SkipRows", "Leading", "Correction", "Into", "a dtype", "a device",
 }
 
 // exclusive lists the sets of options of which at most one may be given.
@@ -179,6 +180,11 @@ func Leading(chosen func(w complex128) bool) Option {
 
 // Correction makes a variance of n observations divide by n - k. It is NumPy's ddof.
 func Correction(k int) Option { return setting{keyCorrection, func(o *options) { o.correction = k }} }
+
+// Into has a product, or a function made by [Fuse], write its result to an existing array and
+// return that. The array has the result's shape, and a dtype that [Array.Assign] would accept
+// the result in. It may be a view, and may share memory with the operands.
+func Into(out *Array) Option { return setting{keyInto, func(o *options) { o.into = out }} }
 
 // Gain multiplies a random orthogonal matrix.
 func Gain(g float64) Option { return setting{keyGain, func(o *options) { o.gain = g }} }

@@ -18,7 +18,7 @@ type options struct {
 	values                 [2]float64
 	correction             int
 	leading                func(complex128) bool
-	metric                 *Array
+	metric, into           *Array
 	delimiter              rune
 	dtype                  backend.DType
 	device                 *tensor.Device

@@ -9,17 +9,25 @@ import (
 
 // MatMul returns the matrix product of (..., m, k) and (..., k, n), with the
 // batches broadcast. A vector is a row on the left and a column on the right,
-// and its axis is dropped from the result. Options: [TF32], [HalfPrecision].
+// and its axis is dropped from the result. Options: [TF32], [HalfPrecision], [Into].
+//
+// A device that has no hardware for a lower precision rounds the factors as a card would, and
+// then multiplies as usual. The result, and any timing of the call, is labelled as emulated.
 func MatMul(a, b *Array, opts ...Option) *Array {
 	defer guard("MatMul", a, b)
-	o := parse(opts, TF32, HalfPrecision)
-	precision := backend.FullPrecision
-	if o.has(TF32) {
-		precision = backend.TF32Precision
-	} else if o.has(HalfPrecision) {
-		precision = backend.HalfPrecision
+	o := parse(opts, TF32, HalfPrecision, keyInto)
+	return o.product(a.inner(), b.inner())
+}
+
+// product multiplies in the precision, and into the array, that the options name.
+func (o *options) product(a, b *tensor.Tensor) *Array {
+	precision := or(o, TF32, backend.TF32Precision, or(o, HalfPrecision, backend.HalfPrecision, backend.FullPrecision))
+	out := o.destination().Tensor
+	if out == nil {
+		return result(tensor.Product(a, b, precision))
 	}
-	return result(tensor.Product(a.inner(), b.inner(), precision))
+	tensor.ProductInto(out, a, b, precision)
+	return result(out)
 }
 
 // MatMul returns [MatMul] of a and b.
@@ -28,20 +36,22 @@ func (a *Array) MatMul(b *Array, opts ...Option) *Array { return MatMul(a, b, op
 // Dot is NumPy's dot: the sum over a's last axis and b's last but one (or only)
 // axis, with no conjugation, for every choice of the other axes. It equals
 // [MatMul] unless b is a batch. To pair up two batches, use that or [VecDot].
+// Option: [Into].
 func Dot(a, b *Array, opts ...Option) *Array {
 	defer guard("Dot", a, b)
-	parse(opts)
+	o := parse(opts, keyInto)
 	x, y := a.inner(), b.inner()
 	switch {
 	case x.Rank() == 0 || y.Rank() == 0:
-		return result(x.Mul(y))
+		return result(o.destination().multiplyElements(x, y))
 	case y.Rank() <= 2:
-		return result(x.MatMul(y))
+		return o.product(x, y)
 	}
 	y = y.MoveLast(-2)
 	rest := y.Shape()[:y.Rank()-1]
 	product := x.MatMul(y.Reshape(tensor.Count(rest), y.Dim(-1)).T())
-	return result(product.Reshape(slices.Concat(x.Shape()[:x.Rank()-1], rest)...))
+	product = product.Reshape(slices.Concat(x.Shape()[:x.Rank()-1], rest)...)
+	return result(o.destination().deliver(product))
 }
 
 // rows sees each vector along the last axis as a matrix of one row.
@@ -72,10 +82,11 @@ func Bilinear(x, a, y *Array, opts ...Option) *Array {
 }
 
 // Outer returns xyᵀ for vectors (..., m) and (..., n), with the batches broadcast.
+// Option: [Into].
 func Outer(x, y *Array, opts ...Option) *Array {
 	defer guard("Outer", x, y)
-	parse(opts)
-	return result(rows(x).T().Mul(rows(y)))
+	into := parse(opts, keyInto).destination()
+	return result(into.multiplyElements(rows(x).T(), rows(y)))
 }
 
 // Kron returns the Kronecker product of matrices, with the batches broadcast. A

@@ -40,6 +40,7 @@ type Attr struct {
 	Tol           float64
 	Sweeps        int
 	Seed, Counter uint64
+	Formula       Formula
 }
 
 // Part is a part of a matrix. Triangles include the diagonal.
@@ -50,17 +51,6 @@ const (
 	Whole Part = iota
 	Lower
 	Upper
-)
-
-// Precision is the least precision to which a product may round its float32 or
-// complex64 factors. Sums stay in float32. A device may use more precision than this.
-type Precision uint8
-
-// The precisions.
-const (
-	FullPrecision Precision = iota
-	TF32Precision
-	HalfPrecision
 )
 
 // Reads reports whether the call depends on what Out[i] held before it.

@@ -30,7 +30,9 @@ const (
 	Erf
 	Floor
 	Ceil
-	Round // ties to even
+	Round     // ties to even
+	RoundTF32 // as the function TF32 does
+	RoundHalf // to the nearest float16
 
 	Add
 	Sub
@@ -112,6 +114,9 @@ var Fns = [NumFns]FnInfo{
 	Ceil:  {"ceil", 1, Reals, YieldSame},
 	Round: {"round", 1, Reals, YieldSame},
 
+	RoundTF32: {"roundtf32", 1, 1 << Float32, YieldSame},
+	RoundHalf: {"roundhalf", 1, 1 << Float32, YieldSame},
+
 	Add:       {"add", 2, Numbers, YieldSame},
 	Sub:       {"sub", 2, Numbers, YieldSame},
 	Mul:       {"mul", 2, Numbers, YieldSame},
@@ -151,4 +156,13 @@ func (f Fn) String() string {
 // Result is the dtype that f yields from inputs of dtype d.
 func (f Fn) Result(d DType) DType {
 	return [...]DType{YieldSame: d, YieldReal: d.Real(), YieldBool: Bool, YieldIndex: Int64}[Fns[f].Yield]
+}
+
+// Costly reports whether a function of each element takes much longer than reading the element.
+func (f Fn) Costly() bool {
+	switch f {
+	case Neg, Abs, Conj, Add, Sub, Mul, Div, Maximum, Minimum, Equal, NotEqual, Less, LessEqual, MulAdd, Where:
+		return false
+	}
+	return true
 }

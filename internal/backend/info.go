@@ -7,6 +7,8 @@ type OpInfo struct {
 	Name string
 	// Inputs is the number of inputs. For OpMap, the function's row gives it.
 	Inputs int
+	// Variadic is set if every operand but the last is an input.
+	Variadic bool
 	// InPlace is how many of the outputs, from the first, are also read.
 	InPlace int
 	// Destroys reports whether Out[0] is only workspace. If it is nil, it never is.
@@ -78,10 +80,13 @@ func (op Op) String() string {
 	return ops[op].Name
 }
 
-// Inputs is the number of inputs that the operation takes with this function.
-func (op Op) Inputs(fn Fn) int {
-	if op == OpMap {
+// Inputs is the number of inputs that the operation takes with this function, among so many operands.
+func (op Op) Inputs(fn Fn, operands int) int {
+	switch {
+	case op == OpMap:
 		return Fns[fn].Arity
+	case ops[op].Variadic:
+		return operands - 1
 	}
 	return ops[op].Inputs
 }

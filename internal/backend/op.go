@@ -212,6 +212,12 @@ const (
 	// 0 to their number, and each column is below n. A backend does not check these.
 	OpSparseProduct
 
+	// OpFuse computes Formula elementwise from In: one shape, any strides, any dtypes. Each step
+	// is rounded as it would be alone. If Axis is 0, Out[0] is the last step's value, with any
+	// strides, and may be the very same view as an input. Otherwise the last Axis axes of that
+	// value are folded with Fn, which has a Merger, into a contiguous Out[0], as by OpReduce.
+	OpFuse
+
 	// The operations from here on are optional. Each does in one pass over a small
 	// matrix what would otherwise take several of those above. Its inputs have any
 	// strides and have not been screened. It may answer ErrUnsupported for any
@@ -264,11 +270,7 @@ var ops = [NumOps]OpInfo{
 			}
 			d := c.In[fn.Arity-1].DType
 			for i, in := range c.In {
-				want := d
-				if c.Fn == Where && i == 0 {
-					want = Bool
-				}
-				if !in.is(want, c.Out[0].Shape...) {
+				if !in.is(c.Fn.Operand(i, d), c.Out[0].Shape...) {
 					return false
 				}
 			}
@@ -536,6 +538,7 @@ var ops = [NumOps]OpInfo{
 	OpSparseProduct: {
 		Name: "sparse-product", Inputs: 4, Disjoint: true, Compressed: true, Check: (*Call).multipliesSparse,
 	},
+	OpFuse: {Name: "fuse", Variadic: true, Constants: true, Check: (*Call).followsFormula},
 	OpSolve: {
 		Name: "solve", Inputs: 2, Optional: true,
 		Check: func(c *Call) bool {

@@ -15,8 +15,8 @@ const MaxRank = 16
 // as when a real view picks out imaginary parts.
 //
 // A view with no Buf is a constant: every element is the one whose bytes begin
-// Const, and its strides are zero. Only the inputs of OpCopy and OpMap may be
-// constants.
+// Const, and its strides are zero. Only the inputs of OpCopy, OpMap and
+// OpFuse may be constants.
 type View struct {
 	Buf     Buffer
 	DType   DType

@@ -21,7 +21,7 @@ type kernelSet struct {
 var kernels = [backend.NumDTypes]*kernelSet{
 	backend.Bool:       boolKernels(),
 	backend.Int64:      intKernels(),
-	backend.Float32:    realKernels[float32](),
+	backend.Float32:    withRoundings(realKernels[float32]()),
 	backend.Float64:    realKernels[float64](),
 	backend.Complex64:  complexKernels[complex64, float32](),
 	backend.Complex128: complexKernels[complex128, float64](),

@@ -22,6 +22,7 @@ var wholeCalls = [backend.NumOps]func(*backend.Call) error{
 	backend.OpScreen:   func(c *backend.Call) error { return kernels[c.In[0].DType].screen(c) },
 	backend.OpFFT:      infallible(runFFT),
 	backend.OpCumSum:   infallible(func(c *backend.Call) { cumulativeSums[c.In[0].DType](c) }),
+	backend.OpFuse:     runFused,
 
 	backend.OpSparseProduct: infallible(func(c *backend.Call) { sparseProducts[c.Out[0].DType](c) }),
 }

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"cmp"
+	"fmt"
 	"go/token"
 	"path"
 	"runtime"
@@ -21,6 +22,8 @@ type Row struct {
 	// DType is the widest in which its steps computed; for transfers alone, empty.
 	DType   string
 	Devices string // where its steps ran, in order of first use
+	// Emulated is the lower precision that its products emulated, if any.
+	Emulated backend.Precision
 
 	Count       int
 	Elapsed     time.Duration
@@ -98,6 +101,11 @@ func (r *Recorder) Step(s tensor.Step) {
 	if r.former != nil {
 		r.former.Step(s)
 	}
+	if s.Call != nil && s.Call.Op == backend.OpFuse {
+		// The pass is not the work of whichever call happened to need its result.
+		name = passName(s.Call)
+		defer r.finish(name, backend.FormatShape(s.Call.In[0].Shape))
+	}
 	c := r.pending[name]
 	if c == nil {
 		c = &call{Row: Row{Call: name, Count: 1}}
@@ -109,6 +117,9 @@ func (r *Recorder) Step(s tensor.Step) {
 	c.add(Row{Elapsed: s.Elapsed, Transferred: s.Transferred})
 	if s.Call == nil {
 		return
+	}
+	if s.Emulated {
+		c.Emulated = s.Call.Precision
 	}
 	for i, v := range slices.Concat(s.Call.In, s.Call.Out) {
 		passes := 1
@@ -125,6 +136,23 @@ func (r *Recorder) Step(s tensor.Step) {
 			c.DType = c.widest.String()
 		}
 	}
+}
+
+// passName lists the first functions of a fused pass, and its reduction.
+func passName(c *backend.Call) string {
+	const listed = 8
+	steps, _ := c.Steps() // a formula that is wrong has failed already
+	var names []string
+	for _, s := range steps[:min(len(steps), listed)] {
+		names = append(names, s.Name())
+	}
+	if len(steps) > listed {
+		names = append(names, fmt.Sprintf("(%d more)", len(steps)-listed))
+	}
+	if c.Axis > 0 {
+		names = append(names, c.Fn.String())
+	}
+	return "fused: " + strings.Join(names, " ")
 }
 
 // Returned implements tensor.Observer.
@@ -151,6 +179,7 @@ func (r *Recorder) finish(name, shapes string) {
 	c := r.pending[name]
 	delete(r.pending, name)
 	key := Row{Call: name, Shapes: cmp.Or(shapes, c.Shapes), DType: c.DType, Devices: strings.Join(c.devices, ", ")}
+	key.Emulated = c.Emulated
 	if _, known := r.index[key]; !known && len(r.rows) >= mostRows {
 		key = Row{Call: "other calls"}
 	}
@@ -169,7 +198,7 @@ var (
 		internal/csr internal/multifrontal internal/host/dense linalg/sparse/internal/krylov`)
 )
 
-var receiver = strings.NewReplacer("(*Array).", "", "(*Matrix).", "", "(*", "", ")", "")
+var receiver = strings.NewReplacer("(*Array).", "", "(*Matrix).", "", "fused.", "", "(*", "", ")", "")
 
 // caller names the public function that the user's code called to get here, and
 // tells whether it has called no other. Reading the stack costs the library

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/memory"
 )
 
@@ -53,8 +54,12 @@ func (p Profile) Table() Table {
 	}
 	for _, r := range p.Rows {
 		share := fmt.Sprintf("%.0f%%", 100*float64(r.Elapsed)/float64(max(total, 1)))
+		dtype := r.DType
+		if r.Emulated != backend.FullPrecision {
+			dtype += fmt.Sprintf(" (%v, emulated)", r.Emulated)
+		}
 		t.Rows = append(t.Rows, []string{
-			r.Call, r.Shapes, r.DType, r.Devices, fmt.Sprint(r.Count), Seconds(r.Elapsed.Seconds()), share,
+			r.Call, r.Shapes, dtype, r.Devices, fmt.Sprint(r.Count), Seconds(r.Elapsed.Seconds()), share,
 			memory.Format(r.Touched), memory.Format(r.Transferred),
 		})
 	}

@@ -56,13 +56,19 @@ type Timing struct {
 	Low, High float64
 	Runs      int
 	Loops     int
+	// Emulated is set if a product's lower precision was emulated, so that the time says nothing of a card's.
+	Emulated bool
 }
 
 // String is the line that %timeit prints.
 func (t Timing) String() string {
-	return fmt.Sprintf("%s ± %s per loop (median ± median deviation of %s, %s each; %s to %s)",
+	line := fmt.Sprintf("%s ± %s per loop (median ± median deviation of %s, %s each; %s to %s)",
 		Seconds(t.Median), Seconds(t.Spread),
 		tensor.Plural(t.Runs, "run"), tensor.Plural(t.Loops, "loop"), Seconds(t.Low), Seconds(t.High))
+	if t.Emulated {
+		line += "\nThe lower precision was emulated, so this time says nothing of a card's."
+	}
+	return line
 }
 
 // now is a variable so that tests need not depend on the machine's speed.
@@ -91,6 +97,7 @@ func Time(ctx context.Context, f func(), o Options) (Timing, error) {
 	if err := Settle(); err != nil {
 		return Timing{}, err
 	}
+	emulations := tensor.Emulations()
 	if _, err := run(1); err != nil {
 		return Timing{}, err
 	}
@@ -116,6 +123,7 @@ func Time(ctx context.Context, f func(), o Options) (Timing, error) {
 		times[i] = math.Abs(x - t.Median)
 	}
 	t.Spread = median(times)
+	t.Emulated = tensor.Emulations() != emulations
 	return t, nil
 }
 

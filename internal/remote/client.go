@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -79,9 +80,7 @@ func (c *Client) answers() bool { return c.await(c.send(&request{kind: read})) !
 // Speed implements offload.Distant.
 func (c *Client) Speed(d backend.DType) (s offload.Speed, err error) {
 	s.Link, err = c.meter.Link()
-	// Every release opens its description with the name of the device.
-	lent, _, _ := strings.Cut(string(c.description), ",")
-	if err == nil && (lent == "cpu" || lent == "go") {
+	if err == nil && c.lendsProcessor() {
 		s.Processor, err = c.meter.ProductRate(d, s.Latency)
 	}
 	return s, err
@@ -103,6 +102,20 @@ func (c *Client) do(r *request) error {
 		}
 	}
 	return c.lostError()
+}
+
+func (c *Client) lendsProcessor() bool {
+	// Every release opens its description with the name of the device.
+	lent, _, _ := strings.Cut(string(c.description), ",")
+	return lent == "cpu" || lent == "go"
+}
+
+// Rounds implements backend.Rounder. The description of a card has given its capability in every release.
+func (c *Client) Rounds(p backend.Precision) bool {
+	_, capability, isCard := strings.Cut(string(c.description), "compute capability ")
+	major, _, _ := strings.Cut(capability, ".")
+	number, err := strconv.Atoi(major)
+	return isCard && err == nil && backend.CardRounds(p, number)
 }
 
 // leastToCollect is the memory in use below which garbage is left on the host.

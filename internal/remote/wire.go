@@ -36,6 +36,7 @@ const (
 	// maxMessage leaves room for a header.
 	maxMessage  = chunk + 1<<12
 	maxOperands = 64
+	maxFormula  = 64 * backend.MaxFormulaSteps // bytes
 )
 
 type kind uint8
@@ -174,6 +175,8 @@ func attributeFields(c *coder, spoken *dialect, attribute any) {
 		number(c, p)
 	case *backend.Precision:
 		within(c, p, backend.HalfPrecision)
+	case *backend.Formula:
+		c.text((*string)(p), maxFormula)
 	case *int:
 		number(c, p)
 	case *uint64:

@@ -20,6 +20,7 @@ func Borrow(dev *Device, d DType, data []byte, shape, strides []int) *Tensor {
 // for another package to read and write. The tensor is not empty, and its strides
 // are not negative.
 func (t *Tensor) Lend() []byte {
+	t.store.lent.Store(true)
 	lo, hi := t.byteSpan()
 	return t.memory()[lo:hi:hi]
 }

@@ -11,22 +11,36 @@ import (
 // overlap t. It returns t.
 func (t *Tensor) Assign(src *Tensor) *Tensor {
 	t.Writable()
+	if d := src.wholeDeferral(); d != nil && !t.Shares(src) && d.assignTo(t) {
+		return t
+	}
 	apart := src.Apart(t)
 	Request{Op: backend.OpCopy}.Run(apart.Expand(t.shape), t)
 	apart.FreeIfCopy(src)
 	return t
 }
 
+// Receives fails unless t can be given a result of this dtype and shape.
+func (t *Tensor) Receives(d DType, shape []int) {
+	if !slices.Equal(t.shape, shape) {
+		Fail(ErrShape, "the result has shape %s, and the array for it has %s",
+			backend.FormatShape(shape), backend.FormatShape(t.shape))
+	}
+	if !Holds(t.dtype, d) {
+		Fail(ErrDType, "the result is %v, which the %v array for it cannot hold", d, t.dtype)
+	}
+}
+
 // Writable prepares for a write. It refuses a broadcast view, whose elements
-// share memory, and drops the role.
+// share memory, and drops the labels.
 func (t *Tensor) Writable() {
 	for i, n := range t.shape {
 		if n > 1 && t.strides[i] == 0 {
 			Fail(ErrArgument, "a broadcast view cannot be written to; Copy it first")
 		}
 	}
-	if t.role != NoRole {
-		t.role = NoRole
+	if t.role != NoRole || t.emulated != backend.FullPrecision {
+		t.role, t.emulated = NoRole, backend.FullPrecision
 	}
 }
 
@@ -34,6 +48,9 @@ func (t *Tensor) Writable() {
 func (t *Tensor) Overlaps(u *Tensor) bool {
 	if t.store == nil || u.store == nil {
 		return false
+	}
+	if t.store != u.store && (t.isDeferred() || u.isDeferred()) {
+		return false // its memory will be new
 	}
 	shift, related := t.store.distance(u.store)
 	if !related || t.Len() == 0 || u.Len() == 0 {
@@ -100,6 +117,11 @@ func (t *Tensor) As(d DType) *Tensor {
 		d.Store(backend.Slice[byte](c.constant[:]), 0, t.Value())
 		return c
 	}
+	if f := t.openFusion(); f != nil {
+		if deferred := f.deferCast(t, d); deferred != nil {
+			return deferred
+		}
+	}
 	return t.Like(t.Device(), d).Assign(t)
 }
 
@@ -142,7 +164,7 @@ func (t *Tensor) Bytes() []byte {
 	return t.memory()[t.offset*size:][:t.Len()*size]
 }
 
-// memory is the whole buffer of a host tensor.
+// memory is the whole buffer of a host tensor, which the caller may write to.
 func (t *Tensor) memory() []byte { return t.View().Buf.(*backend.HostBuffer).Bytes }
 
 // Floats returns the elements in C order, for reading only.
@@ -185,7 +207,8 @@ func (t *Tensor) At(index ...int) complex128 {
 	if !t.store.device.host {
 		return t.element(at).Host().At()
 	}
-	return t.dtype.Load(t.memory(), at)
+	t.ready()
+	return t.dtype.Load(t.store.buffer.(*backend.HostBuffer).Bytes, at)
 }
 
 // Set sets one element. On the host a constant calls no backend.

@@ -68,7 +68,10 @@ func (r *Request) dispatch(batchRank int, operands []*Tensor) (err error) {
 	device := Common(operands...)
 	f := callMemories.Get().(*callMemory)
 	if empty := f.describe(batchRank, operands); !empty {
-		inputs := r.Op.Inputs(r.Fn)
+		inputs := r.Op.Inputs(r.Fn, len(operands))
+		for _, out := range operands[inputs:] {
+			out.store.willChange()
+		}
 		f.call.Op, f.call.Attr = r.Op, r.Attr
 		f.call.In, f.call.Out = f.views[:inputs:inputs], f.views[inputs:]
 		if o := Observing(); o != nil {

@@ -17,19 +17,18 @@ func Map(fn backend.Fn, operands ...*Tensor) *Tensor {
 	for _, t := range operands {
 		shape = Broadcast(shape, t.shape)
 	}
+	fusion := openFusion(operands...)
+	if fusion != nil {
+		if deferred := fusion.deferMap(fn, given, d, shape, operands); deferred != nil {
+			return deferred.Restore(given)
+		}
+	}
 	var (
 		all   [4]*Tensor // the inputs as the backend gets them, and then the output
 		model *Tensor    // the input whose layout the output takes
 	)
 	for i, t := range operands {
-		switch {
-		case fn == backend.Where && i == 0:
-			t = t.As(backend.Bool)
-		case t.store == nil && backend.Fns[fn].Yield == backend.YieldBool:
-			t = t.As(given).As(d) // so that a float16 equals the literal it came from
-		default:
-			t = t.As(d)
-		}
+		t = t.asOperand(fn, i, given, d)
 		all[i] = t.Expand(shape)
 		isFullSize := all[i] == t && t.store != nil
 		if model == nil || isFullSize && !model.byColumns() {
@@ -44,7 +43,16 @@ func Map(fn backend.Fn, operands ...*Tensor) *Tensor {
 	if result != all[n] {
 		all[n].Free()
 	}
+	result.fusion = fusion
 	return result
+}
+
+// asOperand converts input i of a function whose operands promote to given, and which computes in d.
+func (t *Tensor) asOperand(fn backend.Fn, i int, given, d DType) *Tensor {
+	if t.store == nil && backend.Fns[fn].Yield == backend.YieldBool {
+		t = t.As(given) // so that a float16 equals the literal it came from
+	}
+	return t.As(fn.Operand(i, d))
 }
 
 func freeCopies(made, originals []*Tensor) {

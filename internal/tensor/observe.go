@@ -12,7 +12,8 @@ type Step struct {
 	Call        *backend.Call // nil for a transfer; valid only during Observer.Step
 	Device      string        // where it ran; for a transfer, the end that is not the host
 	Elapsed     time.Duration
-	Transferred int // bytes between the host and a device
+	Transferred int  // bytes between the host and a device
+	Emulated    bool // the call is a product whose lower precision was emulated
 }
 
 // Observer is told of all work, from the goroutine that asked for it. While
@@ -43,7 +44,7 @@ func (d *Device) runObserved(o Observer, c *backend.Call) error {
 	if err == nil {
 		err = d.backend.Sync()
 	}
-	o.Step(Step{c, trip.Device.Name(), time.Since(start), trip.Up + trip.Down})
+	o.Step(Step{c, trip.Device.Name(), time.Since(start), trip.Up + trip.Down, !d.rounds(c.Precision)})
 	return err
 }
 
@@ -64,5 +65,5 @@ func (d *Device) transfer(bytes int, move func() error) {
 	start := time.Now()
 	Check(move())
 	Check(d.backend.Sync())
-	o.Step(Step{nil, d.name, time.Since(start), bytes})
+	o.Step(Step{nil, d.name, time.Since(start), bytes, false})
 }

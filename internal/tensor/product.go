@@ -5,43 +5,116 @@ import "github.com/eigenpad/eigenpad/internal/backend"
 // MatMul returns the product t u, as NumPy's matmul.
 func (t *Tensor) MatMul(u *Tensor) *Tensor { return Product(t, u, backend.FullPrecision) }
 
-// Product is MatMul, but may round the factors to a lower precision.
+// Product is MatMul, with the factors rounded to a precision.
 func Product(a, b *Tensor, precision backend.Precision) *Tensor {
 	switch {
 	case a.Rank() == 0 || b.Rank() == 0:
 		Fail(ErrShape, "a factor has no axes; Mul multiplies by a scalar")
 	case b.Rank() == 1:
-		return Product(a, b.Insert(1), precision).Select(-1, 0)
+		column := Product(a, b.Insert(1), precision)
+		return column.Select(-1, 0).TagLike(column)
 	case a.Rank() == 1:
-		return Product(a.Insert(0), b, precision).Select(-2, 0)
+		row := Product(a.Insert(0), b, precision)
+		return row.Select(-2, 0).TagLike(row)
 	}
+	batch, m, n := productShape(a, b)
+	given := Promote(a, b)
+	out := Empty(Common(a, b), Field(given), batch, m, n)
+	multiply(a, b, out, precision)
+	out.fusion = openFusion(a, b)
+	return out.Restore(given)
+}
+
+// ProductInto is Product that writes to out, which may share memory with the factors.
+func ProductInto(out, a, b *Tensor, precision backend.Precision) {
+	if a.Rank() == 0 || b.Rank() == 0 {
+		Fail(ErrShape, "a factor has no axes; Mul multiplies by a scalar")
+	}
+	left, right := a, b
+	if a.Rank() == 1 {
+		left = a.Insert(0)
+	}
+	if b.Rank() == 1 {
+		right = b.Insert(1)
+	}
+	batch, m, n := productShape(left, right)
+	shape := With(batch)
+	if a.Rank() > 1 {
+		shape = append(shape, m)
+	}
+	if b.Rank() > 1 {
+		shape = append(shape, n)
+	}
+	given := Promote(a, b)
+	out.Receives(given, shape)
+	out.Writable()
+	if out.dtype != given || Field(given) != given {
+		product := Product(a, b, precision)
+		out.Assign(product).emulated = product.emulated
+		return
+	}
+	c := out
+	if b.Rank() == 1 {
+		c = c.Insert(-1)
+	}
+	if a.Rank() == 1 {
+		c = c.Insert(-2)
+	}
+	multiply(left.Apart(c), right.Apart(c), c, precision)
+	out.emulated = c.emulated
+}
+
+// productShape returns the shape of the product of two stacks of matrices.
+func productShape(a, b *Tensor) (batch []int, m, n int) {
 	batchA, m, k := a.Matrices()
 	batchB, rows, n := b.Matrices()
 	if k != rows {
 		Fail(ErrShape, "the left factor has %s and the right has %s", Plural(k, "column"), Plural(rows, "row"))
 	}
-	given := Promote(a, b)
-	d := Field(given)
-	out := Empty(Common(a, b), d, Broadcast(batchA, batchB), m, n)
-	unbatched := len(batchA)+len(batchB) == 0
-	ready := a.dtype == d && b.dtype == d && a.IsContiguous() && b.IsContiguous()
-	if unbatched && ready && k > 0 && k < longSum {
+	return Broadcast(batchA, batchB), m, n
+}
+
+// multiply sets c = a*b in c's dtype. Neither factor overlaps c.
+func multiply(a, b, c *Tensor, precision backend.Precision) {
+	d, k := c.dtype, a.shape[a.Rank()-1]
+	if a.dtype == backend.Float16 && b.dtype == backend.Float16 {
+		// No rounding changes such factors, and a card multiplies them fastest as they are.
+		precision = backend.FullPrecision
+		if c.Device().rounds(backend.HalfPrecision) {
+			precision = backend.HalfPrecision
+		}
+	}
+	attr := backend.Attr{Alpha: 1, Precision: precision}
+	ready := a.dtype == d && b.dtype == d && a.IsContiguous() && b.IsContiguous() && c.IsContiguous()
+	if c.Rank() == 2 && ready && k > 0 && k < longSum && precision == backend.FullPrecision {
 		// Gemm's checks would take longer than a small product.
-		Request{backend.OpGemm, backend.Attr{Alpha: 1, Precision: precision}}.RunBatched(0, a, b, out)
-		return out
+		Request{backend.OpGemm, attr}.RunBatched(0, a, b, c)
+		return
 	}
-	c := out
-	if len(batchA) > 0 && len(batchB) == 0 && a.IsContiguous() {
+	result := c
+	if a.Rank() > 2 && b.Rank() == 2 && a.IsContiguous() && c.IsContiguous() {
 		// A stack times one matrix is one tall product.
-		a, c = a.Reshape(Count(batchA)*m, k), c.Reshape(Count(batchA)*m, n)
+		rows := Count(a.shape[:a.Rank()-1])
+		a, c = a.Reshape(rows, k), c.Reshape(rows, c.Dim(-1))
 	}
-	Gemm(backend.Attr{Alpha: 1, Precision: precision}, a.As(d), b.As(d), c)
-	return out.Restore(given)
+	Gemm(attr, a.As(d), b.As(d), c)
+	result.emulated = c.emulated
 }
 
 // Gemm sets c = Alpha*a*b + Beta*c. The operands have one BLAS dtype and fitting
 // sizes, but any strides, and the factors' batches broadcast to c's.
 func Gemm(attr backend.Attr, a, b, c *Tensor) {
+	attr.Precision = precisionIn(c.dtype, attr.Precision)
+	if c.Device().rounds(attr.Precision) {
+		gemm(attr, a, b, c)
+		return
+	}
+	state.emulations.Add(1)
+	gemm(attr, a.rounded(attr.Precision), b.rounded(attr.Precision), c)
+	c.emulated = attr.Precision
+}
+
+func gemm(attr backend.Attr, a, b, c *Tensor) {
 	batch, _, _ := c.Matrices()
 	c.Writable()
 	noProduct := a.Dim(-1) == 0 || attr.Alpha == 0
@@ -52,7 +125,7 @@ func Gemm(attr backend.Attr, a, b, c *Tensor) {
 		c.Update(backend.Mul, c, Scalar(attr.Beta))
 	case !c.addressable():
 		work := c.Copy()
-		Gemm(attr, a, b, work)
+		gemm(attr, a, b, work)
 		c.Assign(work)
 	case !c.Device().IsHost() && isLongSum(a, b):
 		gemmInPieces(attr, a, b, c)

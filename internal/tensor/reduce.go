@@ -14,6 +14,17 @@ var identities = map[backend.Fn]int{
 // Reduce folds the given axes away with fn.
 func (t *Tensor) Reduce(fn backend.Fn, axes ...int) *Tensor {
 	in := t.As(computedIn(fn, t.dtype))
+	out := in.reduceDeferred(fn, axes)
+	if out == nil {
+		out = in.reduceStored(fn, axes)
+	}
+	out.fusion = t.openFusion()
+	return out.Restore(t.dtype)
+}
+
+// reduceStored is Reduce in t's own dtype, from its memory.
+func (t *Tensor) reduceStored(fn backend.Fn, axes []int) *Tensor {
+	in := t
 	kept := t.Rank() - len(axes)
 	// A backend reduces the last axis, so the axes are merged there.
 	if len(axes) != 1 || t.Axis(axes[0]) != kept {
@@ -35,7 +46,7 @@ func (t *Tensor) Reduce(fn backend.Fn, axes ...int) *Tensor {
 		out.Assign(Scalar(identity))
 	}
 	Request{backend.OpReduce, backend.Attr{Fn: fn}}.Run(in, out)
-	return out.Restore(t.dtype)
+	return out
 }
 
 // AllAxes returns 0, 1, ..., Rank-1.

@@ -61,7 +61,7 @@ func (t *Tensor) TagOf(r Role, source *Tensor) *Tensor {
 
 // TagLike is Tag for a copy or a view of u.
 func (t *Tensor) TagLike(u *Tensor) *Tensor {
-	t.side, t.portion = u.side, u.portion
+	t.side, t.portion, t.emulated = u.side, u.portion, u.emulated
 	return t.Tag(u.role)
 }
 

@@ -14,6 +14,7 @@ var state struct {
 	devices       sync.Map // of *Device, by backend
 	defaultDevice atomic.Pointer[Device]
 	checkFinite   atomic.Bool
+	emulations    atomic.Uint64
 	observer      atomic.Pointer[Observer]
 	unprinted     atomic.Pointer[Failure]
 }

@@ -26,8 +26,10 @@ type Tensor struct {
 	store          *storage
 	dtype          DType
 	role           Role
-	side           uint32 // see Side
+	emulated       backend.Precision // see Emulated
+	side           uint32            // see Side
 	portion        *Portion
+	fusion         *fusion // the call of a fused function that this is a part of, if any
 	offset         int
 	shape, strides []int
 	constant       [2]uint64
@@ -41,7 +43,12 @@ type storage struct {
 	buffer   backend.Buffer
 	heap     backend.HostBuffer // the buffer, on the host
 	freed    atomic.Bool
-	borrowed bool // see Borrow
+	borrowed bool        // see Borrow
+	lent     atomic.Bool // see Lend
+
+	deferral atomic.Pointer[deferral] // set until there is a buffer; see fusion.go
+	owner    *storage                 // of the buffer that a deferral was computed into
+	watch    atomic.Pointer[watch]
 }
 
 // header returns a tensor of the given rank with everything else to be filled in.
@@ -78,21 +85,26 @@ func layout(d DType, batch []int, last ...int) (t *Tensor, bytes int) {
 // Empty returns a tensor in C order of shape batch + last, with unspecified elements.
 func Empty(dev *Device, d DType, batch []int, last ...int) *Tensor {
 	t, bytes := layout(d, batch, last...)
-	if dev.host {
-		return t.inHeap(dev, memory.Uncleared, bytes)
-	}
-	buffer, err := dev.backend.Alloc(bytes)
-	Check(err)
-	t.store = &storage{device: dev, buffer: buffer}
-	runtime.AddCleanup(t.store, dev.backend.Free, buffer)
+	t.store = dev.allocate(bytes)
 	return t
 }
 
-func (t *Tensor) inHeap(dev *Device, allocate func(int) ([]byte, error), size int) *Tensor {
+// allocate returns a storage of unspecified content.
+func (d *Device) allocate(size int) *storage {
+	if d.host {
+		return inHeap(d, memory.Uncleared, size)
+	}
+	buffer, err := d.backend.Alloc(size)
+	Check(err)
+	s := &storage{device: d, buffer: buffer}
+	runtime.AddCleanup(s, d.backend.Free, buffer)
+	return s
+}
+
+func inHeap(dev *Device, allocate func(int) ([]byte, error), size int) *storage {
 	bytes, err := allocate(size)
 	Check(err)
-	t.store = hostStorage(dev, bytes)
-	return t
+	return hostStorage(dev, bytes)
 }
 
 func hostStorage(dev *Device, bytes []byte) *storage {
@@ -107,7 +119,8 @@ func Zeros(dev *Device, d DType, batch []int, last ...int) *Tensor {
 		return Empty(dev, d, batch, last...).Assign(Scalar(false))
 	}
 	t, bytes := layout(d, batch, last...)
-	return t.inHeap(dev, memory.Bytes, bytes)
+	t.store = inHeap(dev, memory.Bytes, bytes)
+	return t
 }
 
 // Packed returns a stack of column-major m×n matrices with unspecified elements.
@@ -134,7 +147,8 @@ func Arange(dev *Device, n int) *Tensor {
 
 // Free releases the storage, for every view of it.
 func (t *Tensor) Free() {
-	if !t.store.freed.Swap(true) {
+	t.store.willChange()
+	if !t.store.freed.Swap(true) && !t.isDeferred() {
 		t.store.device.backend.Free(t.store.buffer)
 	}
 }
@@ -234,9 +248,12 @@ func (t *Tensor) Squares() (batch []int, n int) {
 }
 
 // View returns t as a backend sees it. The caller keeps t alive while it uses
-// the buffer.
+// the buffer, and may write to it.
 func (t *Tensor) View() (v backend.View) {
 	t.describe(&v)
+	if t.store != nil {
+		t.store.willChange()
+	}
 	return v
 }
 
@@ -244,10 +261,18 @@ func (t *Tensor) View() (v backend.View) {
 func (t *Tensor) describe(v *backend.View) {
 	v.DType, v.Offset, v.Shape, v.Strides, v.Const = t.dtype, t.offset, t.shape, t.strides, t.constant
 	if t.store != nil {
-		if t.store.freed.Load() {
-			Check(backend.ErrFreed)
-		}
+		t.ready()
 		v.Buf = t.store.buffer
+	}
+}
+
+// ready makes sure that t's storage has a buffer, which holds its elements.
+func (t *Tensor) ready() {
+	if t.store.freed.Load() {
+		Check(backend.ErrFreed)
+	}
+	if t.isDeferred() {
+		t.store.compute()
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // derive returns a view of t's storage, with its shape and strides to be filled in.
 func (t *Tensor) derive(rank int) *Tensor {
 	v := header(t.store, t.dtype, rank)
-	v.offset, v.constant = t.offset, t.constant
+	v.offset, v.constant, v.fusion = t.offset, t.constant, t.fusion
 	return v
 }
 
@@ -231,7 +231,7 @@ func (t *Tensor) Reshape(shape ...int) *Tensor {
 	if !t.IsContiguous() && !t.restride(v) {
 		return t.Copy().Reshape(shape...)
 	}
-	v.store, v.offset = t.store, t.offset
+	v.store, v.offset, v.fusion = t.store, t.offset, t.fusion
 	return v
 }
 

@@ -29,13 +29,15 @@ func (d *Device) gemm(call *backend.Call) {
 	const tinyOrder = 8 // up to here, our own kernel multiplies a batch
 	a, b, c := d.blasOperand(&call.In[0]), d.blasOperand(&call.In[1]), d.blasOperand(&call.Out[0])
 	t := c.dtype
-	if c.count > 1 && max(c.m, c.n, a.n) <= tinyOrder {
+	// Only the general routine has lower precisions.
+	general := call.Precision != backend.FullPrecision
+	if !general && c.count > 1 && max(c.m, c.n, a.n) <= tinyOrder {
 		d.launch(typed("small_product", t), c.size(), a, b, c, scalarOf(t, call.Alpha), scalarOf(t, call.Beta))
 		return
 	}
 
 	// Cᵀ = Bᵀ·Aᵀ makes a row vector a column, and a row-major result column-major.
-	vector := c.count == 1 && min(c.m, c.n) == 1
+	vector := !general && c.count == 1 && min(c.m, c.n) == 1
 	transC, _ := c.layout()
 	if vector && c.n > 1 || !vector && transC == nv.Trans {
 		a, b, c = b.transposed(), a.transposed(), c.transposed()
@@ -72,6 +74,9 @@ func (d *Device) gemm(call *backend.Call) {
 			count, compute, nv.DefaultAlgorithm))
 	}
 }
+
+// Rounds implements backend.Rounder.
+func (d *Device) Rounds(p backend.Precision) bool { return backend.CardRounds(p, d.Capability/10) }
 
 // toFloat16 returns a float16 copy in the same order. A broadcast stays one.
 func (d *Device) toFloat16(s stack) stack {

@@ -16,9 +16,12 @@ func (d *Device) launch(k instance, count int, parameters ...any) {
 	d.launchBlocks(k, ceilDiv(count, blockThreads), blockThreads, parameters...)
 }
 
-// launchBlocks uses no more blocks than keep the card busy; kernels loop over the rest.
 func (d *Device) launchBlocks(k instance, blocks, threads int, parameters ...any) {
-	function := d.kernel(k)
+	d.launchKernel(d.kernel(k), blocks, threads, parameters...)
+}
+
+// launchKernel uses no more blocks than keep the card busy; kernels loop over the rest.
+func (d *Device) launchKernel(function nv.Handle, blocks, threads int, parameters ...any) {
 	words := d.words[:0]
 	for _, p := range parameters {
 		words = pack(words, p)

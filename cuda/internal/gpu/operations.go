@@ -32,6 +32,7 @@ var operations = [backend.NumOps]func(*Device, *backend.Call){
 	backend.OpSVD:      (*Device).svd,
 	backend.OpEig:      (*Device).eig,
 	backend.OpFFT:      (*Device).fft,
+	backend.OpFuse:     (*Device).fuse,
 
 	backend.OpSparseProduct: (*Device).sparseProduct,
 }

@@ -5,13 +5,8 @@ import (
 	"github.com/eigenpad/eigenpad/internal/backend"
 )
 
-// reduce folds the last axis, which is called a row here. A long row takes several
-// passes: each folds spans of the row into partial states, which the next pass folds.
+// reduce folds the last axis, which is called a row here.
 func (d *Device) reduce(c *backend.Call) {
-	const (
-		perThread  = 32 // items that one thread folds in a pass
-		stateBytes = 32
-	)
 	in, out := c.In[0], &c.Out[0]
 	last := len(in.Shape) - 1
 	length, stride := in.Shape[last], in.Strides[last]
@@ -23,6 +18,16 @@ func (d *Device) reduce(c *backend.Call) {
 
 	// Neighbouring threads go along a row, or across rows, whichever reads neighbouring memory.
 	along := rows == 1 || max(stride, -stride) <= max(rowStride, -rowStride)
+	d.foldRows(d.kernel(k), rows, length, along, &l, stride)
+}
+
+// foldRows launches a kernel whose parameters are the given ones and then a Pass. A long row takes
+// several passes: each folds spans of the row into partial states, which the next pass folds.
+func (d *Device) foldRows(kernel nv.Handle, rows, length int, along bool, parameters ...any) {
+	const (
+		perThread  = 32 // items that one thread folds in a pass
+		stateBytes = 32
+	)
 	var from nv.Ptr // the states that the pass before left; the first pass reads the input
 	for {
 		maxLanes := blockThreads
@@ -36,7 +41,8 @@ func (d *Device) reduce(c *backend.Call) {
 		if parts > 1 {
 			to = d.temp(rows * parts * stateBytes)
 		}
-		d.launch(k, rows*parts*lanes, &l, stride, length, span, lanes, along, from, to)
+		blocks := ceilDiv(rows*parts*lanes, blockThreads)
+		d.launchKernel(kernel, blocks, blockThreads, append(parameters, length, span, lanes, along, from, to)...)
 		if parts == 1 {
 			return
 		}

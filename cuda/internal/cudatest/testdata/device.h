@@ -44,6 +44,8 @@ inline float scalbn(float x, int n) { return __builtin_scalbnf(x, n); }
 inline double scalbn(double x, int n) { return __builtin_scalbn(x, n); }
 inline float fma(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
 inline double fma(double x, double y, double z) { return __builtin_fma(x, y, z); }
+inline float __fadd_rn(float x, float y) { return x + y; }
+inline double __dadd_rn(double x, double y) { return x + y; }
 inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }

@@ -12,6 +12,8 @@ NAMESAKE(expm1) NAMESAKE(sin) NAMESAKE(cos) NAMESAKE(tan) NAMESAKE(asin) NAMESAK
 NAMESAKE(sinh) NAMESAKE(cosh) NAMESAKE(tanh) NAMESAKE(asinh) NAMESAKE(erf) NAMESAKE(floor) NAMESAKE(ceil)
 FUNCTION(copy, (T x), return x)
 FUNCTION(round, (T x), return rint(x))
+FUNCTION(roundtf32, (T x), return isnan(x) ? x : __uint_as_float((__float_as_uint(x) + 0x1000) & ~0x1FFFu))
+FUNCTION(roundhalf, (T x), return widen(narrow(x)))
 FUNCTION(neg, (T x), return T(-ring(x)))
 FUNCTION(abs, (T x), if constexpr (same<T, i64>) return x < 0 ? T(-ring(x)) : x; else return modulus(x))
 FUNCTION(sign, (T x),

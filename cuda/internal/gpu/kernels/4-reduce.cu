@@ -48,15 +48,20 @@ template <class T> struct norm2_ {
 
 constexpr int reduce_threads = 256;
 
-// One pass over every row of `length` items, which are the elements of `in` or,
+// One pass over every row of `length` items, which are element(row, k) or,
 // if there is `from`, an earlier pass's states. A team of `lanes` threads folds
 // `span` items, and leaves a state in `to` or, in the last pass, the result.
 // No thread sums a long run by itself, which keeps the error small.
-template <template <class> class Fn, int Rank, class Out, class T>
-__global__ void reduce(Loops<Rank> rows, Strided<Out, Rank> out, Strided<T, Rank> in, i64 stride, i64 length,
-                       i64 span, i64 lanes, i64 lanes_adjacent, const void *from, void *to) {
-  using F = Fn<T>;
-  using State = decltype(F::lift(T(), 0));
+struct Pass {
+  i64 length, span, lanes, lanes_adjacent;
+  const void *from;
+  void *to;
+};
+
+template <class F, int Rank, class Out, class Element>
+INLINE void fold_rows(const Loops<Rank> &rows, const Strided<Out, Rank> &out, const Pass &pass, Element element) {
+  using State = decltype(F::lift({}, 0));
+  const i64 length = pass.length, span = pass.span, lanes = pass.lanes, lanes_adjacent = pass.lanes_adjacent;
   static_assert(sizeof(State) <= 32);
   __shared__ State states[reduce_threads];
   int teams = reduce_threads / lanes, me = threadIdx.x;
@@ -67,9 +72,8 @@ __global__ void reduce(Loops<Rank> rows, Strided<Out, Rank> out, Strided<T, Rank
     i64 start = part * span, items = piece < pieces ? min(span, length - start) : 0;
     Place<Rank> place(rows, row);
     if (lane < items) {
-      const T *elements = in.at(place);
-      const State *earlier = (const State *)from;  // the states that the pass before left, if there was one
-      auto item = [&](i64 k) { return earlier ? earlier[k * rows.count + row] : F::lift(elements[k * stride], k); };
+      const State *earlier = (const State *)pass.from;  // the states that the pass before left, if there was one
+      auto item = [&](i64 k) { return earlier ? earlier[k * rows.count + row] : F::lift(element(place, k), k); };
       State state = item(start + lane);
       for (i64 k = lane + lanes; k < items; k += lanes) state = F::merge(state, item(start + k));
       states[me] = state;
@@ -80,11 +84,16 @@ __global__ void reduce(Loops<Rank> rows, Strided<Out, Rank> out, Strided<T, Rank
       if (lane < gap && lane + gap < items) states[me] = F::merge(states[me], states[partner]);
     }
     if (lane == 0 && items > 0) {
-      if (to) ((State *)to)[piece] = states[me];
+      if (pass.to) ((State *)pass.to)[piece] = states[me];
       else *out.at(place) = F::finish(states[me]);
     }
     __syncthreads();
   }
+}
+
+template <template <class> class Fn, int Rank, class Out, class T>
+__global__ void reduce(Loops<Rank> rows, Strided<Out, Rank> out, Strided<T, Rank> in, i64 stride, Pass pass) {
+  fold_rows<Fn<T>>(rows, out, pass, [&](const Place<Rank> &row, i64 k) { return in.at(row)[k * stride]; });
 }
 
 // An integer that orders as x does, with the zeros equal and NaN last.
