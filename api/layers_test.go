@@ -14,6 +14,7 @@ var layers = []struct{ folder, mayImport string }{
 	{"cmd", "kernel cuda display linalg internal notebooks install/addons"},
 	{"bench", "linalg internal"},
 	{"notebooks", ""},
+	{"install/gpu-bundle", "linalg internal/benchsuite internal/frontend"},
 	{"install", ""},
 	{"kernel/internal/dispatch", "kernel/internal/language kernel/internal/message internal/frontend"},
 	{"kernel", "cuda display linalg internal"},
@@ -23,6 +24,7 @@ var layers = []struct{ folder, mayImport string }{
 	{"linalg/bench", "display linalg internal/atomicfile internal/backend internal/measure internal/sheet internal/tensor internal/version"},
 	{"linalg/steps", "display linalg internal/sheet internal/tensor internal/typeset"},
 	{"linalg", "internal"},
+	{"internal/benchsuite", "linalg"},
 	{"internal/conformance", "linalg internal"},
 	{"internal", ""},
 }

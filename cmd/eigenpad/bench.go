@@ -12,40 +12,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/eigenpad/eigenpad/internal/benchsuite"
 	"github.com/eigenpad/eigenpad/internal/frontend"
 	"github.com/eigenpad/eigenpad/internal/measure"
 	"github.com/eigenpad/eigenpad/linalg"
 	"github.com/eigenpad/eigenpad/linalg/bench"
 )
-
-type benchmark struct {
-	op    bench.Op
-	sizes []int
-	batch int
-}
-
-// suite is the standard one. The first row for an operation gives its defaults.
-var suite = []benchmark{
-	{bench.MatMul, []int{64, 512, 2048}, 1},
-	{bench.Add, []int{16, 2048}, 1},
-	{bench.Solve, []int{64, 1024}, 1},
-	{bench.Inv, []int{64, 1024}, 1},
-	{bench.Cholesky, []int{64, 1024}, 1},
-	{bench.QR, []int{64, 1024}, 1},
-	{bench.Eigh, []int{64, 1024}, 1},
-	{bench.SVD, []int{64, 512}, 1},
-	{bench.Eigh, []int{3, 8}, 10000},
-	{bench.Eigh, []int{16, 32}, 1000},
-	{bench.Solve, []int{3, 8}, 10000},
-}
-
-// onRequest can be named, but is not part of the suite.
-var onRequest = []benchmark{
-	{bench.MatMulTF32, []int{512, 2048}, 1},
-	{bench.MatMulHalf, []int{512, 2048}, 1},
-	{sparseProduct, []int{300, 1000}, 1},
-	{conjugateGradients, []int{300}, 1},
-}
 
 // listFlag defines a flag whose values are separated by commas.
 func listFlag[T any](flags *flag.FlagSet, name, usage string, list *[]T, parse func(string) (T, error)) {
@@ -79,15 +51,16 @@ func oneOf[T any](values []T, name func(T) string) func(string) (T, error) {
 func runBench(flags *flag.FlagSet, args []string) error {
 	var (
 		plan   bench.Plan
-		chosen []benchmark
+		chosen []benchsuite.Benchmark
 	)
-	dtypes := []linalg.DType{linalg.Float32, linalg.Float64, linalg.Complex64, linalg.Complex128}
-	parseOp := oneOf(slices.Concat(suite, onRequest), func(b benchmark) string { return b.op.Name })
+	parseDType := oneOf(benchsuite.DTypes, linalg.DType.String)
+	parseOp := oneOf(benchsuite.All, func(b benchsuite.Benchmark) string { return b.Op.Name })
 	anyName := func(name string) (string, error) { return name, nil }
 	listFlag(flags, "op", "`operations` to time, in place of the standard suite", &chosen, parseOp)
 	listFlag(flags, "size", "matrix `orders`, in place of the suite's", &plan.Sizes, strconv.Atoi)
-	listFlag(flags, "dtype", "element `types` (default float64)", &plan.DTypes, oneOf(dtypes, linalg.DType.String))
-	listFlag(flags, "device", "device `names` (default cpu, and cuda if it is there)", &plan.Devices, anyName)
+	listFlag(flags, "dtype", "element `types` (default float64)", &plan.DTypes, parseDType)
+	const deviceUsage = "device `names`, or numpy, cupy or torch (default cpu, and cuda if it is there)"
+	listFlag(flags, "device", deviceUsage, &plan.Devices, anyName)
 	flags.IntVar(&plan.Batch, "batch", 0, "matrices in one call, in place of the suite's")
 	flags.DurationVar(&plan.Time, "time", 0, "how long to time each point for (default 250ms)")
 	asJSON := flags.Bool("json", false, "print JSON rather than a table")
@@ -100,7 +73,7 @@ func runBench(flags *flag.FlagSet, args []string) error {
 		return usageError{errors.New("the file's name must end in .csv or .json")}
 	}
 	if chosen == nil {
-		chosen = suite
+		chosen = benchsuite.Standard
 	}
 
 	interrupts := make(chan os.Signal, 1)
@@ -137,17 +110,17 @@ func (toStderr) Display(d frontend.Data) error {
 	return err
 }
 
-func sweepAll(chosen []benchmark, given bench.Plan) (*bench.Result, error) {
+func sweepAll(chosen []benchsuite.Benchmark, given bench.Plan) (*bench.Result, error) {
 	all := bench.Join()
 	for _, b := range chosen {
 		plan := given
 		if plan.Sizes == nil {
-			plan.Sizes = b.sizes
+			plan.Sizes = b.Sizes
 		}
 		if plan.Batch == 0 {
-			plan.Batch = b.batch
+			plan.Batch = b.Batch
 		}
-		result, err := bench.Sweep(b.op, plan)
+		result, err := bench.Sweep(b.Op, plan)
 		all = bench.Join(all, result) // a failed sweep still has the points before the failure
 		if err != nil {
 			return all, err

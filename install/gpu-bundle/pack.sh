@@ -12,7 +12,7 @@ go build -trimpath -ldflags='-s -w' -o "$out/eigenpad" ./cmd/eigenpad
 go build -trimpath -ldflags='-s -w' -o "$out/check" ./install/gpu-bundle/check
 go test -c -trimpath -ldflags='-s -w' -o "$out/backend.test" ./cuda/internal/gpu
 go test -c -trimpath -ldflags='-s -w' -o "$out/cuda.test" ./cuda
-cp install/gpu-bundle/run.sh install/gpu-bundle/peers.py LICENSE "$out"
+cp install/gpu-bundle/run.sh LICENSE "$out"
 # A Go file here would become a package of the module.
 git ls-files -z notebooks ':!*.go' | xargs -0r cp --parents -t "$out"
 tar -czf "$out.tar.gz" -C dist eigenpad-gpu

@@ -98,6 +98,14 @@ func Time(ctx context.Context, f func(), o Options) (Timing, error) {
 		return Timing{}, err
 	}
 	emulations := tensor.Emulations()
+	t, err := TimeRuns(run, o)
+	t.Emulated = tensor.Emulations() != emulations
+	return t, err
+}
+
+// TimeRuns is Time for work that keeps its own clock: run makes some calls, waits for
+// them, and returns the seconds that they took.
+func TimeRuns(run func(loops int) (seconds float64, err error), o Options) (Timing, error) {
 	if _, err := run(1); err != nil {
 		return Timing{}, err
 	}
@@ -123,7 +131,6 @@ func Time(ctx context.Context, f func(), o Options) (Timing, error) {
 		times[i] = math.Abs(x - t.Median)
 	}
 	t.Spread = median(times)
-	t.Emulated = tensor.Emulations() != emulations
 	return t, nil
 }
 

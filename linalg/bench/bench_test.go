@@ -46,6 +46,25 @@ func TestEveryOpPassesItsCheck(t *testing.T) {
 	}
 }
 
+func TestFloat16IsSweptAndChecked(t *testing.T) {
+	plan := hurried(2, 40)
+	plan.DTypes = []linalg.DType{linalg.Float16, linalg.Float32}
+	for _, op := range all {
+		r, err := Sweep(op, plan)
+		if err != nil || !r.Points[1].Emulated || r.Points[1].Residual < 1e-5 {
+			t.Fatalf("%s: %v, %v", op.Name, r, err)
+		}
+		if chart := r.Accuracy().String(); !strings.Contains(chart, "cpu float16 (emulated)") {
+			t.Errorf("%s: got %s", op.Name, chart)
+		}
+	}
+	nearly := MatMul
+	nearly.Run = func(in arrays) arrays { return arrays{in[0].MatMul(in[1]).Mul(1.02)} }
+	plan.Sizes = []int{100}
+	_, err := Sweep(nearly, plan)
+	wantError(t, err, "float16 on cpu, n = 100: the result is wrong")
+}
+
 // One element of one result, in the last matrix, and only once the timing has begun.
 func TestAWrongResultIsRefused(t *testing.T) {
 	plan := hurried(40)
@@ -88,7 +107,7 @@ func TestStrayWorkIsRefused(t *testing.T) {
 func TestBadPlans(t *testing.T) {
 	for complaint, plan := range map[string]Plan{
 		"must be positive": {Sizes: []int{4, 0}},
-		"wider type":       {DTypes: []linalg.DType{linalg.Float16}},
+		"wider type":       {DTypes: []linalg.DType{linalg.Int64}},
 		"auto moves work":  {Devices: []string{"auto"}},
 		"unknown device":   {Devices: []string{"tpu"}},
 		"listed twice":     {Devices: []string{"go", "go"}},

@@ -17,7 +17,7 @@ type series struct {
 
 // series groups the points. A label names the device, and whatever else varies.
 func (r *Result) series() (all []series, common string) {
-	for _, p := range r.Points {
+	for _, p := range distinct(r.Points) {
 		i := slices.IndexFunc(all, func(s series) bool { return s.holds(p) })
 		if i < 0 {
 			i, all = len(all), append(all, series{})
@@ -30,7 +30,7 @@ func (r *Result) series() (all []series, common string) {
 		func(p Point) string { return p.DType },
 		func(p Point) string { return fmt.Sprint("batch ", p.Batch) },
 	} {
-		if slices.ContainsFunc(r.Points, func(p Point) bool { return trait(p) != trait(r.Points[0]) }) {
+		if varies(r.Points, trait) {
 			for i := range all {
 				all[i].label += " " + trait(all[i].points[0])
 			}
@@ -40,13 +40,16 @@ func (r *Result) series() (all []series, common string) {
 	}
 	for i := range all {
 		all[i].label = all[i].points[0].Device + all[i].label
+		if all[i].points[0].Emulated {
+			all[i].label += " (emulated)"
+		}
 		slices.SortStableFunc(all[i].points, func(a, b Point) int { return a.N - b.N })
 	}
 	return all, strings.Join(shared, ", ")
 }
 
 func (s series) holds(p Point) bool {
-	return s.points[0].Device == p.Device && sameProblem(s.points[0], p)
+	return s.points[0].Device == p.Device && s.points[0].Emulated == p.Emulated && sameProblem(s.points[0], p)
 }
 
 func sameProblem(a, b Point) bool { return a.Op == b.Op && a.DType == b.DType && a.Batch == b.Batch }
@@ -67,7 +70,6 @@ func (s series) against(label string, y []float64) *display.Figure {
 func size(p Point) float64            { return float64(p.N) }
 func seconds(p Point) float64         { return p.Seconds }
 func transferSeconds(p Point) float64 { return p.TransferSeconds }
-func totalSeconds(p Point) float64    { return p.Seconds + p.TransferSeconds }
 func gflops(p Point) float64          { return p.GFLOPS }
 func intensity(p Point) float64       { return p.Flops / float64(p.Bytes) }
 
@@ -106,7 +108,8 @@ func (r *Result) Time() *display.Figure { return figureOf(r.time()) }
 func (r *Result) Rate() *display.Figure { return figureOf(r.rate()) }
 
 // Crossover draws how many times faster each device is than the first, with and
-// without the transfer of its arrays, and gives the size from which it wins.
+// without the transfer of its arrays. A dotted outline spans the noise. A note gives
+// the size from which the device wins by more than that, and the sizes between which it overtakes.
 func (r *Result) Crossover() *display.Figure { return figureOf(r.crossover()) }
 
 // Transfer draws the time to move a call's arrays beside the time to compute.
@@ -116,6 +119,10 @@ func (r *Result) Transfer() *display.Figure { return figureOf(r.transfer()) }
 // results, under the device's measured ceilings. A problem that fits in a cache
 // can rise above the sloping roof.
 func (r *Result) Roofline() *display.Figure { return figureOf(r.roofline()) }
+
+// Accuracy draws each point's residual against its speed, which shows what a lower precision
+// buys and what it costs. The speed is in GFLOP/s, or in calls a second if there is no count of flops.
+func (r *Result) Accuracy() *display.Figure { return figureOf(r.accuracy()) }
 
 func (r *Result) time() (*display.Figure, bool) {
 	lines := func(s series) []*display.Figure {
@@ -134,59 +141,30 @@ func (r *Result) rate() (*display.Figure, bool) {
 	return r.draw(chart{"Rate", "n", "GFLOP/s", "The operation has no count of flops.", lines})
 }
 
-// paired returns the points of s that the first device has too, and that device's.
-func (r *Result) paired(s series) (own, base series) {
-	own.label = s.label
-	for _, p := range s.points {
-		k := slices.IndexFunc(r.Points, func(b Point) bool {
-			return b.Device == r.Points[0].Device && sameProblem(b, p) && b.N == p.N
-		})
-		if k >= 0 {
-			own.points, base.points = append(own.points, p), append(base.points, r.Points[k])
-		}
-	}
-	return own, base
+// variesPrecision reports whether the points have several dtypes, or products of several precisions.
+func (r *Result) variesPrecision() bool {
+	return slices.ContainsFunc(r.Points, func(p Point) bool {
+		first := r.Points[0]
+		products := strings.HasPrefix(p.Op, MatMul.Name) && strings.HasPrefix(first.Op, MatMul.Name)
+		return p.DType != first.DType || products && p.Op != first.Op
+	})
 }
 
-func (r *Result) crossover() (*display.Figure, bool) {
+func (r *Result) accuracy() (*display.Figure, bool) {
+	unit, speed := "GFLOP/s", gflops
+	if slices.ContainsFunc(r.Points, func(p Point) bool { return p.Flops == 0 }) {
+		unit, speed = "calls a second", func(p Point) float64 { return 1 / p.Seconds }
+	}
 	lines := func(s series) []*display.Figure {
-		own, base := r.paired(s)
-		if base.points == nil || base.points[0].Device == own.points[0].Device {
+		// A logarithmic axis has no place for an exact result.
+		s.points = slices.DeleteFunc(s.points, func(p Point) bool { return p.Residual == 0 })
+		if len(s.points) == 0 {
 			return nil
 		}
-		compare := func(label string, cost func(Point) float64) *display.Figure {
-			ratios := base.values(cost)
-			for k, p := range own.points {
-				ratios[k] /= cost(p)
-			}
-			return own.against(label, ratios).Note(label + ": " + own.verdict(ratios))
-		}
-		lines := []*display.Figure{compare(s.label, seconds).Markers()}
-		if own.points[0].TransferSeconds > 0 {
-			lines = append(lines, compare(s.label+" with transfer", totalSeconds).Dashed())
-		}
-		return lines
+		residuals := s.values(func(p Point) float64 { return p.Residual })
+		return []*display.Figure{display.Line(s.values(speed), s.label, residuals).Markers()}
 	}
-	f, drawn := r.draw(chart{"Crossover", "n", "", "A crossover needs two devices.", lines})
-	if drawn {
-		f = f.YLabel("times faster than " + r.Points[0].Device).HLine(1)
-	}
-	return f, drawn
-}
-
-// verdict tells from which measured size on every ratio is above 1.
-func (s series) verdict(ratios []float64) string {
-	first := len(ratios)
-	for first > 0 && ratios[first-1] > 1 {
-		first--
-	}
-	switch first {
-	case 0:
-		return "ahead at every size"
-	case len(ratios):
-		return "behind at the largest size"
-	}
-	return fmt.Sprintf("ahead from n = %d", s.points[first].N)
+	return r.draw(chart{"Error against speed", unit, "residual", "No point has any error.", lines})
 }
 
 func (r *Result) transfer() (*display.Figure, bool) {

@@ -2,6 +2,8 @@ package bench_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/eigenpad/eigenpad/linalg"
@@ -38,4 +40,38 @@ func ExampleOp() {
 	r, err := bench.Sweep(square, bench.Plan{Sizes: []int{8}, Devices: []string{"go"}, Time: time.Millisecond})
 	fmt.Println(r.Points[0].Op, r.Points[0].Flops, err)
 	// Output: square 64 <nil>
+}
+
+func ExampleCompare() {
+	timed := func(seconds float64) *bench.Result {
+		p := bench.Point{Op: "solve", Device: "cpu", DType: "float64", N: 100, Batch: 1, Runs: 7}
+		p.Seconds, p.Spread = seconds, seconds/50
+		return &bench.Result{Points: []bench.Point{p}}
+	}
+	for _, seconds := range []float64{0.5, 0.95} {
+		c := bench.Compare("before", timed(1), "after", timed(seconds)).Changes[0]
+		fmt.Printf("%.2f (%.2f to %.2f): %s\n", c.Speedup, c.Low, c.High, c.Verdict)
+	}
+	// Output:
+	// 2.00 (1.81 to 2.21): faster
+	// 1.05 (0.95 to 1.16): within noise
+}
+
+func ExampleLoad() {
+	r, _ := bench.Sweep(bench.Add, bench.Plan{Sizes: []int{8}, Devices: []string{"go"}, Time: time.Millisecond})
+	folder, _ := os.MkdirTemp("", "")
+	defer func() { _ = os.RemoveAll(folder) }()
+	path := filepath.Join(folder, "add.csv")
+	if err := r.Save(path); err != nil {
+		panic(err)
+	}
+	old, err := bench.Load(path)
+	fmt.Println(old.Points[0] == r.Points[0], err)
+	// Output: true <nil>
+}
+
+func ExampleLast() {
+	_, _ = bench.Sweep(bench.Add, bench.Plan{Sizes: []int{8, 16}, Devices: []string{"go"}, Time: time.Millisecond})
+	fmt.Println(len(bench.Last().Points))
+	// Output: 2
 }

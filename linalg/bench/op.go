@@ -19,11 +19,17 @@ type Op struct {
 	// Residual returns the relative error of Run's results. It is given copies on
 	// the host, in double precision.
 	Residual func(in, out []*linalg.Array) float64
-	// Tolerance is the largest residual that passes. Zero means 100·√n·eps.
+	// Tolerance is the largest residual that passes. Zero means 100·√n·eps. Float16 is
+	// computed in float32 and then rounded, so it is always allowed 2⁻⁷ more.
 	Tolerance float64
 	// Flops, which may be nil, counts the real operations in one problem of size
 	// n. A complex dtype counts four times that.
 	Flops func(n int) float64
+	// Python is the same work for the devices numpy, cupy and torch. Its last line is the
+	// expression that is timed, which gives an array or a tuple of them. Any earlier lines run
+	// once for each point. They can use the inputs as a, b, c and so on, or as the list inputs;
+	// the library's module as xp; and fuse, which is cupy.fuse in CuPy and elsewhere does nothing.
+	Python string
 }
 
 type arrays = []*linalg.Array
@@ -32,19 +38,21 @@ type arrays = []*linalg.Array
 // (Golub and Van Loan), whichever algorithm runs.
 var (
 	// MatMul counts 2n³ operations.
-	MatMul = product("matmul", 0)
-	// MatMulTF32 is MatMul with [linalg.TF32].
-	MatMulTF32 = product("matmul-tf32", 0x1p-8, linalg.TF32)
-	// MatMulHalf is MatMul with [linalg.HalfPrecision].
-	MatMulHalf = product("matmul-half", 0x1p-8, linalg.HalfPrecision)
+	MatMul = Op{Name: "matmul", Inputs: general(2), Flops: power(2, 3), Python: onTwo + "a @ b",
+		Run:      func(in arrays) arrays { return arrays{in[0].MatMul(in[1])} },
+		Residual: productResidual}
+	// MatMulTF32 is MatMul with [linalg.TF32], which applies to float32 and complex64.
+	MatMulTF32 = roundedProduct("tf32", linalg.TF32)
+	// MatMulHalf is MatMul with [linalg.HalfPrecision], likewise.
+	MatMulHalf = roundedProduct("half", linalg.HalfPrecision)
 
 	// Add is the elementwise sum, and counts n².
-	Add = Op{Name: "add", Inputs: general(2), Flops: power(1, 2),
+	Add = Op{Name: "add", Inputs: general(2), Flops: power(1, 2), Python: "a + b",
 		Run:      func(in arrays) arrays { return arrays{in[0].Add(in[1])} },
 		Residual: func(in, out arrays) float64 { return distance(out[0], in[0].Add(in[1])) }}
 
 	// Solve has one right-hand side, and counts ⅔n³.
-	Solve = Op{Name: "solve", Flops: power(2.0/3, 3),
+	Solve = Op{Name: "solve", Flops: power(2.0/3, 3), Python: onTwo + "xp.linalg.solve(a, b)",
 		Inputs: func(r *linalg.Random, batch, n int) arrays {
 			return append(definite(r, batch, n), r.Normal(batch, n, 1))
 		},
@@ -52,17 +60,17 @@ var (
 		Residual: func(in, out arrays) float64 { return distance(in[0].MatMul(out[0]), in[1]) }}
 
 	// Inv counts 2n³.
-	Inv = Op{Name: "inv", Inputs: definite, Flops: power(2, 3),
+	Inv = Op{Name: "inv", Inputs: definite, Flops: power(2, 3), Python: onOne + "xp.linalg.inv(a)",
 		Run:      func(in arrays) arrays { return arrays{linalg.Inv(in[0])} },
 		Residual: func(in, out arrays) float64 { return mismatch(arrays{in[0], out[0]}) }}
 
 	// Cholesky counts ⅓n³.
-	Cholesky = Op{Name: "cholesky", Inputs: definite, Flops: power(1.0/3, 3),
+	Cholesky = Op{Name: "cholesky", Inputs: definite, Flops: power(1.0/3, 3), Python: onOne + "xp.linalg.cholesky(a)",
 		Run:      func(in arrays) arrays { return arrays{linalg.Cholesky(in[0])} },
 		Residual: func(in, out arrays) float64 { return mismatch(arrays{linalg.Tril(out[0]), out[0].H()}, in[0]) }}
 
 	// QR forms both factors, and counts 8n³/3.
-	QR = Op{Name: "qr", Inputs: general(1), Flops: power(8.0/3, 3),
+	QR = Op{Name: "qr", Inputs: general(1), Flops: power(8.0/3, 3), Python: onOne + "xp.linalg.qr(a)",
 		Run: func(in arrays) arrays {
 			q, r := linalg.QR(in[0])
 			return arrays{q, r}
@@ -72,7 +80,7 @@ var (
 		}}
 
 	// Eigh finds values and vectors, and counts 9n³.
-	Eigh = Op{Name: "eigh", Inputs: hermitian, Flops: power(9, 3),
+	Eigh = Op{Name: "eigh", Inputs: hermitian, Flops: power(9, 3), Python: onOne + "xp.linalg.eigh(a)",
 		Run: func(in arrays) arrays {
 			w, v := linalg.Eigh(in[0], linalg.Lower)
 			return arrays{w, v}
@@ -82,7 +90,7 @@ var (
 		}}
 
 	// SVD finds values and vectors, and counts 21n³.
-	SVD = Op{Name: "svd", Inputs: general(1), Flops: power(21, 3),
+	SVD = Op{Name: "svd", Inputs: general(1), Flops: power(21, 3), Python: onOne + "xp.linalg.svd(a)",
 		Run: func(in arrays) arrays {
 			u, s, vh := linalg.SVD(in[0])
 			return arrays{u, s, vh}
@@ -92,10 +100,28 @@ var (
 		}}
 )
 
-func product(name string, tolerance float64, opts ...linalg.Option) Op {
-	return Op{Name: name, Inputs: general(2), Flops: power(2, 3), Tolerance: tolerance,
-		Run:      func(in arrays) arrays { return arrays{linalg.MatMul(in[0], in[1], opts...)} },
-		Residual: func(in, out arrays) float64 { return mismatch(out, in...) }}
+// These open the Python of an operation on matrices.
+const (
+	onOne = "a, = _unbatch(inputs)\n"
+	onTwo = "a, b = _unbatch(inputs)\n"
+)
+
+func roundedProduct(name string, precision linalg.Flag) Op {
+	return Op{Name: "matmul-" + name, Inputs: general(2), Flops: power(2, 3), Tolerance: 0x1p-8,
+		Python: onTwo + "product = _product('" + name + "', a)\nproduct(a, b)",
+		Run: func(in arrays) arrays {
+			if isDouble(in[0].DType().String()) { // the result's notes say so once, and MatMul would at every call
+				return MatMul.Run(in)
+			}
+			return arrays{linalg.MatMul(in[0], in[1], precision)}
+		},
+		Residual: productResidual}
+}
+
+func productResidual(in, out arrays) float64 { return mismatch(out, in...) }
+
+func isDouble(dtype string) bool {
+	return dtype == linalg.Float64.String() || dtype == linalg.Complex128.String()
 }
 
 func power(factor, exponent float64) func(int) float64 {

@@ -1,20 +1,15 @@
 package bench
 
 import (
-	"bytes"
-	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/eigenpad/eigenpad/display"
-	"github.com/eigenpad/eigenpad/internal/atomicfile"
 	"github.com/eigenpad/eigenpad/internal/measure"
 	"github.com/eigenpad/eigenpad/internal/sheet"
 	"github.com/eigenpad/eigenpad/internal/version"
@@ -29,6 +24,7 @@ type Result struct {
 	Devices  map[string]string `json:"devices"` // each one's hardware and libraries, by name
 	Points   []Point           `json:"points"`
 	Ceilings []Ceiling         `json:"ceilings"`
+	Notes    []string          `json:"notes,omitempty"` // which devices were left out, and why
 }
 
 // Point is the timing of one call, with its operands already on the device.
@@ -42,7 +38,7 @@ type Point struct {
 	Batch  int    `json:"batch"`
 
 	Seconds float64 `json:"seconds"` // the median of the runs
-	Spread  float64 `json:"spread"`  // their median distance from that
+	Spread  float64 `json:"spread"`  // their median distance from that, in seconds
 	Runs    int     `json:"runs"`
 	Loops   int     `json:"loops"` // calls in a run
 	// TransferSeconds is what sending the inputs and fetching the results adds. On the host it is 0.
@@ -52,6 +48,9 @@ type Point struct {
 	GFLOPS   float64 `json:"gflops"`
 	Bytes    int64   `json:"bytes"` // in the inputs and the results
 	Residual float64 `json:"residual"`
+	// Emulated is set if the device imitated a lower precision by rounding and computing in
+	// float32. The residual is then like that of hardware for the precision, and the time is not.
+	Emulated bool `json:"emulated,omitempty"`
 }
 
 // Ceiling is the best that a device was measured to do in a dtype.
@@ -64,24 +63,36 @@ type Ceiling struct {
 	GBPerSecond float64 `json:"gb_per_second"` // read plus written, in a large copy
 }
 
-func newResult() *Result {
-	processor := runtime.GOARCH
+var processor = sync.OnceValue(func() string {
 	info, _ := os.ReadFile("/proc/cpuinfo")
 	if m := regexp.MustCompile(`(?m)^model name\s*: (.*)`).FindSubmatch(info); m != nil {
-		processor = string(m[1])
+		return string(m[1])
 	}
-	host := fmt.Sprintf("%s, %d threads, %s", processor, runtime.GOMAXPROCS(0), runtime.GOOS)
+	return runtime.GOARCH
+})
+
+func newResult() *Result {
+	host := fmt.Sprintf("%s, %d threads, %s", processor(), runtime.GOMAXPROCS(0), runtime.GOOS)
 	return &Result{Version: version.String(), Host: host, Devices: map[string]string{}}
 }
 
 // Join returns the points of several results of one machine together, with the
-// highest ceilings that any measured.
+// highest ceilings that any measured. Where a point was measured more than once, the charts
+// and [Compare] take the median, and count the disagreement as noise.
 func Join(results ...*Result) *Result {
 	all := newResult()
 	for _, r := range results {
+		if r == nil {
+			continue
+		}
 		all.Version, all.Host = r.Version, r.Host
 		maps.Copy(all.Devices, r.Devices)
 		all.Points = append(all.Points, r.Points...)
+		for _, note := range r.Notes {
+			if !slices.Contains(all.Notes, note) {
+				all.Notes = append(all.Notes, note)
+			}
+		}
 		for _, c := range r.Ceilings {
 			if known := all.ceiling(c.Device, c.DType); known != nil {
 				known.GFLOPS, known.GBPerSecond = max(known.GFLOPS, c.GFLOPS), max(known.GBPerSecond, c.GBPerSecond)
@@ -115,7 +126,7 @@ func (r *Result) table() measure.Table {
 		}
 		spread := fmt.Sprintf("±%.1f%%", 100*p.Spread/p.Seconds)
 		t.Rows = append(t.Rows, []string{
-			p.Op, p.Device, p.DType, fmt.Sprint(p.N), fmt.Sprint(p.Batch),
+			p.Op, p.deviceLabel(), p.DType, fmt.Sprint(p.N), fmt.Sprint(p.Batch),
 			measure.Seconds(p.Seconds), spread, rate, transfer, fmt.Sprintf("%.0e", p.Residual),
 		})
 	}
@@ -127,7 +138,27 @@ func (r *Result) table() measure.Table {
 		rates := fmt.Sprintf("%s GFLOP/s, %s GB/s", number(c.GFLOPS), number(c.GBPerSecond))
 		t.Notes = append(t.Notes, fmt.Sprintf("ceilings of %s in %s: %s", c.Device, c.DType, rates))
 	}
+	t.Notes = append(t.Notes, r.caveats()...)
 	return t
+}
+
+func (p Point) deviceLabel() string {
+	if p.Emulated {
+		return p.Device + " (emulated)"
+	}
+	return p.Device
+}
+
+// caveats says what a reader might otherwise take the points for.
+func (r *Result) caveats() (notes []string) {
+	if slices.ContainsFunc(r.Points, func(p Point) bool { return p.Emulated }) {
+		notes = append(notes, "emulated: rounded, and computed in float32; the time says nothing of a card's lower precisions")
+	}
+	unrounded := func(p Point) bool { return isDouble(p.DType) && (p.Op == MatMulTF32.Name || p.Op == MatMulHalf.Name) }
+	if slices.ContainsFunc(r.Points, unrounded) {
+		notes = append(notes, "float64 and complex128 factors are never rounded, so those products have full precision")
+	}
+	return append(notes, r.Notes...)
 }
 
 // number gives three digits, and all of a larger whole number.
@@ -144,53 +175,14 @@ func (r *Result) String() string { return r.table().String() }
 // Render returns every chart that has something to show, and the table.
 func (r *Result) Render() display.Data {
 	var charts []sheet.Block
-	for _, draw := range []func() (*display.Figure, bool){r.time, r.rate, r.crossover, r.transfer, r.roofline} {
+	drawers := []func() (*display.Figure, bool){r.time, r.rate, r.crossover, r.transfer, r.roofline}
+	if r.variesPrecision() {
+		drawers = append(drawers, r.accuracy)
+	}
+	for _, draw := range drawers {
 		if f, drawn := draw(); drawn {
 			charts = append(charts, sheet.Of(f.Render()))
 		}
 	}
 	return sheet.Column(sheet.Row(charts...), sheet.Apart(sheet.Report(r.table()))).Bundle(r.String())
-}
-
-// Save writes a .json file of the whole result, or a .csv file with a row for
-// each point. Both name the hardware.
-func (r *Result) Save(path string) error {
-	var data bytes.Buffer
-	var err error
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".json":
-		encoder := json.NewEncoder(&data)
-		encoder.SetIndent("", "  ")
-		err = encoder.Encode(r)
-	case ".csv":
-		err = csv.NewWriter(&data).WriteAll(r.records())
-	default:
-		return fmt.Errorf("bench: cannot save %s: the name must end in .csv or .json", path)
-	}
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(path, &data, 0o644)
-}
-
-func (r *Result) records() [][]string {
-	const header = "op device dtype n batch seconds spread runs loops transfer_seconds " +
-		"flops gflops bytes residual hardware host version"
-	records := [][]string{strings.Fields(header)}
-	for _, p := range r.Points {
-		var record []string
-		values := []any{
-			p.Op, p.Device, p.DType, p.N, p.Batch, p.Seconds, p.Spread, p.Runs, p.Loops, p.TransferSeconds,
-			p.Flops, p.GFLOPS, p.Bytes, p.Residual, r.Devices[p.Device], r.Host, r.Version,
-		}
-		for _, value := range values {
-			// A spreadsheet would run a name that looks like a formula.
-			if text, ok := value.(string); ok && strings.IndexAny(text, "=+-@\t\r") == 0 {
-				value = "'" + text
-			}
-			record = append(record, fmt.Sprint(value))
-		}
-		records = append(records, record)
-	}
-	return records
 }

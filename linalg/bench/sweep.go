@@ -8,114 +8,144 @@ package bench
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
+	"sync"
+	"sync/atomic"
 
 	"github.com/eigenpad/eigenpad/display"
-	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/measure"
+	"github.com/eigenpad/eigenpad/internal/tensor"
 	"github.com/eigenpad/eigenpad/linalg"
 )
-
-// Plan says what a sweep covers. Every field has a default.
-type Plan struct {
-	_ struct{} // literals must name their fields, so that more can be added
-
-	Sizes []int // 16, 32, ..., 512
-	Batch int   // problems in one call: 1
-	// DTypes are among float32, float64, complex64 and complex128: float64.
-	DTypes []linalg.DType
-	// Devices are names for [linalg.Open]: cpu, and cuda if it can be opened. The
-	// first is the one that the others are compared with.
-	Devices []string
-	// Time is roughly how long each point is timed for: a quarter of a second.
-	Time time.Duration
-}
 
 // Sweep times op at every point of the plan, under a progress bar.
 //
 // A wrong result is an error. So is work that runs on another device, or in a
 // wider dtype, than it would be listed under, and for that reason auto cannot be
-// swept. With an error, or after an interrupt, the result has the points so far.
+// swept. A card or a peer that this machine lacks is left out with a warning, unless
+// that leaves nothing. With an error the result has the points so far, and after an
+// interrupt [Last] has them.
 func Sweep(op Op, plan Plan) (*Result, error) {
-	r := newResult()
-	if err := r.sweep(op, plan); err != nil {
-		return r, fmt.Errorf("bench.Sweep: %w", err)
+	ctx, release := measure.Interruptible()
+	defer release()
+	s := &sweep{ctx: ctx, op: op, plan: plan, result: newResult()}
+	// A stopped cell may never see Sweep return, so it is told at once where the points are.
+	tell := sync.OnceFunc(func() {
+		kept := tensor.Plural(int(s.points.Load()), "point")
+		tensor.Warn("bench.Sweep", "stopped after %s, which bench.Last() returns", kept)
+	})
+	returned := false
+	defer context.AfterFunc(ctx, tell)()
+	defer func() {
+		if !returned || ctx.Err() != nil {
+			tell()
+		}
+	}()
+	err := s.run()
+	returned = true
+	if err != nil {
+		err = fmt.Errorf("bench.Sweep: %w", err)
 	}
-	return r, nil
+	return s.result, err
 }
 
-func (r *Result) sweep(op Op, plan Plan) error {
-	if op.Name == "" || op.Inputs == nil || op.Run == nil || op.Residual == nil {
+// last is a copy of the latest sweep's result, which is replaced after each point.
+var last atomic.Pointer[Result]
+
+// Last returns what the latest sweep has measured, even if it was stopped before it could return.
+// Before any sweep, the result has no points.
+func Last() *Result { return Join(last.Load()) }
+
+// sweep is one call of Sweep.
+type sweep struct {
+	ctx    context.Context
+	op     Op
+	plan   Plan
+	result *Result
+	points atomic.Int64 // how many the result has
+	bar    *display.ProgressBar
+}
+
+func (s *sweep) run() error {
+	if op := s.op; op.Name == "" || op.Inputs == nil || op.Run == nil || op.Residual == nil {
 		return errors.New("an Op needs a Name, Inputs, Run and Residual")
 	}
-	devices, err := plan.complete()
+	if err := s.plan.complete(); err != nil {
+		return err
+	}
+	devices, err := s.plan.open()
 	if err != nil {
 		return err
 	}
-	ctx, release := measure.Interruptible()
-	defer release()
-	bar := display.Progress(op.Name, len(devices)*len(plan.DTypes)*(len(plan.Sizes)+1))
-	for _, device := range devices {
-		r.Devices[device.String()] = device.Describe()
-		for _, dtype := range plan.DTypes {
-			s := target{ctx, device, dtype, measure.Options{Budget: plan.Time}}
-			for _, n := range plan.Sizes {
-				if err := linalg.Try(func() { r.Points = append(r.Points, s.point(op, plan.Batch, n)) }); err != nil {
-					return fmt.Errorf("%s, %v on %v, n = %d: %w", op.Name, dtype, device, n, unwrapOwn(err))
-				}
-				bar.Add(1)
-			}
-			if err := linalg.Try(func() { r.Ceilings = append(r.Ceilings, s.ceiling()) }); err != nil {
-				return fmt.Errorf("ceilings of %v: %w", device, unwrapOwn(err))
-			}
-			bar.Add(1)
+	s.publish()
+	steps := len(s.plan.DTypes) * (len(s.plan.Sizes) + 1) // of each device
+	s.bar = display.Progress(s.op.Name, len(devices)*steps)
+	var failures, absences []error
+	for _, d := range devices {
+		var err error
+		switch {
+		case d.missing != nil:
+		case d.own != nil:
+			err = s.onDevice(d.own)
+		default:
+			d.missing, err = s.onPeer(d.name)
 		}
+		if s.ctx.Err() != nil || err != nil && d.own != nil {
+			return errors.Join(append(failures, cmp.Or(err, context.Cause(s.ctx)))...)
+		}
+		failures = append(failures, err) // a peer's failure says nothing of the other devices
+		if d.missing != nil {
+			absences = append(absences, fmt.Errorf("%s was left out: %w", d.name, d.missing))
+			s.bar.Add(steps)
+		}
+	}
+	if len(absences) == len(devices) {
+		return errors.Join(absences...)
+	}
+	for _, absence := range absences {
+		tensor.Warn("bench.Sweep", "%v", absence)
+		s.result.Notes = append(s.result.Notes, absence.Error())
+	}
+	s.publish()
+	return errors.Join(failures...)
+}
+
+func (s *sweep) publish() {
+	last.Store(Join(s.result))
+	s.points.Store(int64(len(s.result.Points)))
+}
+
+func (s *sweep) target(device *linalg.Device, dtype linalg.DType) target {
+	return target{s.ctx, device, dtype, measure.Options{Budget: s.plan.Time}}
+}
+
+func (s *sweep) onDevice(device *linalg.Device) error {
+	s.result.Devices[device.String()] = device.Describe()
+	for _, dtype := range s.plan.DTypes {
+		t := s.target(device, dtype)
+		point := func(n int) Point { return t.point(s.op, s.plan.Batch, n) }
+		if err := s.overSizes(device.String(), dtype, point); err != nil {
+			return err
+		}
+		if err := linalg.Try(func() { s.result.Ceilings = append(s.result.Ceilings, t.ceiling()) }); err != nil {
+			return fmt.Errorf("ceilings of %v: %w", device, unwrapOwn(err))
+		}
+		s.publish()
+		s.bar.Add(1)
 	}
 	return nil
 }
 
-// complete fills in the defaults and opens the devices.
-func (p *Plan) complete() (devices []*linalg.Device, err error) {
-	if len(p.Sizes) == 0 {
-		p.Sizes = []int{16, 32, 64, 128, 256, 512}
-	}
-	if len(p.DTypes) == 0 {
-		p.DTypes = []linalg.DType{linalg.Float64}
-	}
-	if len(p.Devices) == 0 {
-		p.Devices = []string{"cpu"}
-		if _, err := linalg.Open("cuda"); err == nil {
-			p.Devices = append(p.Devices, "cuda")
+// overSizes adds the point of each size to the result.
+func (s *sweep) overSizes(device string, dtype linalg.DType, point func(n int) Point) error {
+	for _, n := range s.plan.Sizes {
+		if err := linalg.Try(func() { s.result.Points = append(s.result.Points, point(n)) }); err != nil {
+			return fmt.Errorf("%s, %v on %s, n = %d: %w", s.op.Name, dtype, device, n, unwrapOwn(err))
 		}
+		s.publish()
+		s.bar.Add(1)
 	}
-	p.Sizes = slices.Compact(slices.Sorted(slices.Values(p.Sizes)))
-	p.Batch, p.Time = cmp.Or(p.Batch, 1), cmp.Or(p.Time, time.Second/4)
-	if p.Sizes[0] < 1 || p.Batch < 1 || p.Time < 0 {
-		return nil, errors.New("sizes, the batch and the time must be positive")
-	}
-	for i, dtype := range p.DTypes {
-		if !backend.Fields.Has(backend.DType(dtype)) {
-			const usable = "float32, float64, complex64 or complex128"
-			return nil, fmt.Errorf("%v would be computed in a wider type: use %s", dtype, usable)
-		}
-		if slices.Contains(p.DTypes[:i], dtype) {
-			return nil, fmt.Errorf("%v is listed twice", dtype)
-		}
-	}
-	for _, name := range p.Devices {
-		device, err := linalg.Open(name)
-		switch {
-		case err != nil:
-			return nil, err
-		case device.String() == "auto":
-			return nil, errors.New("auto moves work between devices: name cpu or cuda")
-		case slices.Contains(devices, device):
-			return nil, fmt.Errorf("%v is listed twice", device)
-		}
-		devices = append(devices, device)
-	}
-	return devices, nil
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/measure"
 	"github.com/eigenpad/eigenpad/internal/tensor"
 	"github.com/eigenpad/eigenpad/linalg"
@@ -73,7 +74,12 @@ func (s target) flops(op Op, n int) float64 {
 }
 
 func (s target) checkResidual(op Op, n int, residual float64) {
-	if limit := cmp.Or(op.Tolerance, 100*math.Sqrt(float64(n))*s.dtype.Eps()); !(residual <= limit) {
+	computedIn := tensor.Field(backend.DType(s.dtype))
+	limit := cmp.Or(op.Tolerance, 100*math.Sqrt(float64(n))*computedIn.Eps())
+	if s.dtype == linalg.Float16 {
+		limit += 8 * s.dtype.Eps() // for rounding the results
+	}
+	if !(residual <= limit) {
 		fail(fmt.Errorf("the result is wrong: its residual is %.3g, and %.3g is allowed", residual, limit))
 	}
 }
@@ -84,28 +90,11 @@ func (s target) point(op Op, batch, n int) Point {
 	s.checkPlacement(op, in)
 	timing, out := s.time(func() arrays { return op.Run(in) })
 	defer free(out, in)
-	p := Point{Op: op.Name, Device: s.device.String(), DType: s.dtype.String(), N: n, Batch: batch,
-		Seconds: timing.Median, Spread: timing.Spread, Runs: timing.Runs, Loops: timing.Loops}
-	p.Flops = float64(batch) * s.flops(op, n)
-	p.GFLOPS = p.Flops / p.Seconds / 1e9
-	for _, a := range slices.Concat(in, out) {
-		p.Bytes += int64(a.Size() * a.DType().Size())
-	}
-
-	host, err := linalg.Open("cpu")
-	if err != nil {
-		fail(err)
-	}
-	fetch := func(a *linalg.Array) *linalg.Array { return a.To(host) }
-	widen := func(a *linalg.Array) *linalg.Array {
-		if a.DType().IsComplex() {
-			return a.As(linalg.Complex128)
-		}
-		return a.As(linalg.Float64)
-	}
+	fetch := func(a *linalg.Array) *linalg.Array { return a.To(host()) }
 	sent := each(in, fetch)
-	p.Residual = op.Residual(each(sent, widen), each(each(out, fetch), widen))
-	s.checkResidual(op, n, p.Residual)
+	p := s.checkedPoint(op, batch, n, timing, sent, each(out, fetch))
+	p.Device = s.device.String()
+	p.Emulated = p.Emulated || s.dtype == linalg.Float16
 
 	if !(*tensor.Device)(s.device).IsHost() {
 		trip, there := s.time(func() arrays {
@@ -118,6 +107,34 @@ func (s target) point(op Op, batch, n int) Point {
 	return p
 }
 
+func host() *linalg.Device {
+	cpu, err := linalg.Open("cpu")
+	if err != nil {
+		fail(err)
+	}
+	return cpu
+}
+
+// checkedPoint checks a call's results, which are on the host with its inputs, and returns all of its point but the device.
+func (s target) checkedPoint(op Op, batch, n int, timing measure.Timing, in, out arrays) Point {
+	p := Point{Op: op.Name, DType: s.dtype.String(), N: n, Batch: batch,
+		Seconds: timing.Median, Spread: timing.Spread, Runs: timing.Runs, Loops: timing.Loops, Emulated: timing.Emulated}
+	p.Flops = float64(batch) * s.flops(op, n)
+	p.GFLOPS = p.Flops / p.Seconds / 1e9
+	for _, a := range slices.Concat(in, out) {
+		p.Bytes += int64(a.Size() * a.DType().Size())
+	}
+	widen := func(a *linalg.Array) *linalg.Array {
+		if a.DType().IsComplex() {
+			return a.As(linalg.Complex128)
+		}
+		return a.As(linalg.Float64)
+	}
+	p.Residual = op.Residual(each(in, widen), each(out, widen))
+	s.checkResidual(op, n, p.Residual)
+	return p
+}
+
 // checkPlacement runs op once, and fails if its work is not all done on this target.
 func (s target) checkPlacement(op Op, in arrays) {
 	recorder := measure.Start()
@@ -127,8 +144,7 @@ func (s target) checkPlacement(op Op, in arrays) {
 		if row.Devices != s.device.String() {
 			fail(fmt.Errorf("%s ran on %s, so its time is not %v's", row.Call, row.Devices, s.device))
 		}
-		inDouble := row.DType == linalg.Float64.String() || row.DType == linalg.Complex128.String()
-		if inDouble && s.dtype.Eps() > linalg.Float64.Eps() {
+		if isDouble(row.DType) && !isDouble(s.dtype.String()) {
 			fail(fmt.Errorf("%s computed in %s, so its time is not %v's", row.Call, row.DType, s.dtype))
 		}
 	}

@@ -39,6 +39,10 @@ type bundle struct {
 var errTime = errors.New("the time ran out")
 
 func main() {
+	if len(os.Args) == 3 && os.Args[1] == peerCommand {
+		servePeer(os.Args[2], os.Stdin)
+		return
+	}
 	b := &bundle{limits: limits{
 		start:   150 * time.Second,
 		silence: time.Minute,

@@ -16,6 +16,15 @@ import (
 	"github.com/eigenpad/eigenpad/internal/testenv"
 )
 
+// TestMain lets this program stand in for the bundle's own, which times the peers.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == peerCommand {
+		main()
+		return
+	}
+	m.Run()
+}
+
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -23,11 +32,9 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// faulty returns a bundle of the real peers.py, and of stand-ins that have the named faults.
+// faulty returns a bundle that times real NumPy, with stand-ins that have the named faults.
 func faulty(t *testing.T, faults string) (b *bundle, out string) {
-	if _, err := exec.LookPath("python3"); err != nil {
-		testenv.Missing(t, "needs Python: %v", err)
-	}
+	t.Setenv("EIGENPAD_PYTHON", testenv.Python(t, "numpy", "scipy"))
 	here, err := os.Getwd()
 	check(t, err)
 	self, err := os.Executable()
@@ -43,7 +50,7 @@ func faulty(t *testing.T, faults string) (b *bundle, out string) {
 	}
 	check(t, errors.Join(
 		os.Symlink(filepath.Join(here, "testdata", "eigenpad"), b.path("eigenpad")),
-		os.Symlink(filepath.Join(here, "..", "peers.py"), b.path("peers.py")),
+		os.Symlink(self, b.path("check")),
 		os.WriteFile(b.path("backend.test"), tests("TestRoutes"), 0o755),
 		os.WriteFile(b.path("cuda.test"), tests("TestEndless"), 0o755),
 		os.Mkdir(b.path("notebooks"), 0o755),
@@ -84,10 +91,14 @@ func wantReport(t *testing.T, out string, phrases ...string) (report string) {
 func TestASoundRunAfterASlowStart(t *testing.T) {
 	b, out := faulty(t, "slow start")
 	check(t, b.run(t.Context(), out))
-	wantReport(t, out, "came to its end", "No check failed", "cuda:0: a card", "This is a rehearsal",
+	report := wantReport(t, out, "came to its end", "No check failed", "cuda:0: a card", "This is a rehearsal",
 		"| Batched Eigh, n ≤ 8 | 0.5 × that of CuPy and of PyTorch | **met** | 6 met |",
 		"| eigh float64 2000x16 | own | library 2, own 3 | **library is 1.5 times as fast** |",
-		"| second.ipynb | passed |", "| solve float32 100000x8 |")
+		"| second.ipynb | passed |", "| solve float32 100000x8 |", "CuPy: NumPy",
+		"| Fused expressions | 1.05 × that of CuPy | **met** | 4 met |", "| matmul-tf32 float32 1x4096 |")
+	if strings.Contains(report, "Failures of the peers") {
+		t.Errorf("a peer failed:\n%s", report)
+	}
 }
 
 func TestNoRouteHidesAnother(t *testing.T) {
@@ -107,10 +118,10 @@ func TestAPeersFailureLosesOneTiming(t *testing.T) {
 	b.limits.timing = shortWait
 	check(t, b.run(t.Context(), out))
 	wantReport(t, out, "No check failed",
-		"PyTorch on eigh float32 100000x3\n\n    signal: segmentation fault",
+		"PyTorch on eigh float32 100000x3", "its Python ended: signal: segmentation fault",
 		"PyTorch on eigh float64 100000x4\n\n    it hung",
 		"PyTorch on eigh float64 100000x8", "illegal memory access",
-		"PyTorch on eigh float64 2000x16\n\n    MemoryError()",
+		"PyTorch on eigh float64 2000x16", "on torch:cpu, n = 16: the result is wrong",
 		"**not judged** | 3 met, 3 not judged |", "**met** | 6 met |", "**not judged** | 7 met, 1 not judged |")
 }
 
@@ -129,10 +140,8 @@ func TestAPeerThatCannotBeImported(t *testing.T) {
 
 func TestWithoutPython(t *testing.T) {
 	b, out := faulty(t, "")
-	path := os.Getenv("PATH")
-	t.Setenv("PATH", "")
+	t.Setenv("EIGENPAD_PYTHON", filepath.Join(out, "no-python"))
 	check(t, b.run(t.Context(), out))
-	t.Setenv("PATH", path)
 	wantReport(t, out, "CuPy could not start", "| svd float32 1x2048 | 1e-06 |  |  |  | not judged |")
 }
 

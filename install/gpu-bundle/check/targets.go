@@ -52,16 +52,23 @@ var targets = []target{
 		problems("eigh", 2000, 16, 32), problems("eigh", 200, 64, 128),
 	}},
 	{"A 16×16 sum", 1, []string{cupy}, [][]problem{problems("add", 1, 16)}},
+	{"Fused expressions", 1.05, []string{cupy}, [][]problem{problems("fuse", 1, 4096), problems("fuse-sum", 1, 4096)}},
 }
 
 // withoutTarget are timed after those, and have no target.
 var withoutTarget = []target{
+	{"Lower precisions", math.Inf(1), both, [][]problem{{
+		{"matmul-tf32", 4096, 1, "float32"}, {"matmul-half", 4096, 1, "float32"}, {"matmul", 4096, 1, "float16"},
+	}}},
 	{"Solve", math.Inf(1), both, [][]problem{problems("solve", 1, 64, 4096), problems("solve", 100_000, 8)}},
 	{"Sparse matrices", math.Inf(1), []string{cupy}, [][]problem{problems("spmv", 1, 300, 2000), problems("cg", 1, 1000)}},
 }
 
-// hasPeer reports whether a library can be timed on the problem. PyTorch has no conjugate gradients.
-func (p problem) hasPeer(name string) bool { return name != pytorch || p.op != "spmv" && p.op != "cg" }
+// hasPeer reports whether a library can be timed on the problem. PyTorch has no conjugate
+// gradients, and fuses only with a compiler that takes longer than the bundle has.
+func (p problem) hasPeer(name string) bool {
+	return name != pytorch || !slices.Contains([]string{"spmv", "cg", "fuse", "fuse-sum"}, p.op)
+}
 
 // A timing is the seconds of each library that gave any, by name.
 type timing map[string]float64

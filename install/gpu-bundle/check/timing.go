@@ -104,7 +104,7 @@ func (b *bundle) timeEigenpad(ctx context.Context, p problem) (float64, []string
 	return 0, lines, errors.New("it printed no timing")
 }
 
-// A peer is a library that Eigenpad is compared with, which peers.py times.
+// A peer is a library that Eigenpad is compared with, which servePeer times.
 // After a crash or a hang it is started again.
 type peer struct {
 	*bundle
@@ -117,14 +117,14 @@ var errAbsent = errors.New("the peer could not start")
 
 // open starts the peer, or reports why it cannot and marks it absent.
 func (p *peer) open(ctx context.Context) {
-	command := []string{"python3", p.path("peers.py"), p.name, fmt.Sprint("--seconds=", p.budget().Seconds())}
+	device := peerDevices[p.name][0]
 	if p.rehearse {
-		command = append(command, "--rehearse")
+		device = peerDevices[p.name][1]
 	}
 	var version string
 	var output []string
 	var err error
-	if p.process, err = p.start(p.name, command...); err == nil {
+	if p.process, err = p.start(p.name, p.path("check"), peerCommand, device); err == nil {
 		version, output, err = p.await(ctx, p.limits.start, "ready ")
 	}
 	switch {
@@ -169,7 +169,8 @@ func (p *peer) time(ctx context.Context, of problem) (float64, []string, error) 
 	if p.process == nil {
 		return 0, nil, errAbsent
 	}
-	_, _ = fmt.Fprintln(p.process.input, of.op, of.n, of.batch, of.dtype) // if it has died, await says how
+	// If it has died, await says how.
+	_, _ = fmt.Fprintln(p.process.input, of.op, of.n, of.batch, of.dtype, p.budget().Nanoseconds())
 	answer, output, err := p.await(ctx, p.limits.timing, "seconds ")
 	if err != nil {
 		return 0, output, err

@@ -1,48 +1,46 @@
-"""Stands in for PyTorch, with the faults that FAULTS names."""
+"""Stands in for PyTorch, with NumPy's arithmetic and the faults that FAULTS names."""
 
 import os
 import signal
-import sys
 import time
+from types import SimpleNamespace
+
+import numpy
+from numpy import float16, float32, float64, int32  # noqa: F401
 
 FAULTS = os.environ["FAULTS"]
 if "no import" in FAULTS:
     raise ImportError("libcudnn.so.9: cannot open shared object file")
 
 __version__ = "0.0"
-float32, float64 = "float32", "float64"
-cpu = linalg = sys.modules[__name__]
-spoiled = False
 
 
-class Tensor:
-    def __init__(self, shape, dtype, device=None):
-        self.key = (shape, dtype)
+class Tensor(numpy.ndarray):
+    def to(self, where):
+        return self if where == "cpu" else self.astype(where)
 
-    def same(self, *_):
+    def numpy(self, force):
         return self
 
-    __add__ = __rmul__ = __matmul__ = swapaxes = same
 
-
-randn = eye = Tensor
-svd = solve = Tensor.same
-
-
-def synchronize():
-    if spoiled:
-        raise RuntimeError("CUDA error: an illegal memory access was encountered")
+def from_numpy(array):
+    return array.view(Tensor)
 
 
 def eigh(a):
-    global spoiled
-    if "peer" not in FAULTS:
-        return
-    if a.key == ((4, 3, 3), float32):
+    fault = (a.shape[-1], a.dtype.name) if "peer" in FAULTS else None
+    if fault == (3, "float32"):
         os.kill(os.getpid(), signal.SIGSEGV)
-    if a.key == ((4, 4, 4), float64):
+    if fault == (4, "float64"):
         time.sleep(60)
-    if a.key == ((4, 8, 8), float64):
-        spoiled = True
-    if a.key == ((4, 16, 16), float64):
-        raise MemoryError()
+    if fault == (8, "float64"):
+        raise RuntimeError("CUDA error: an illegal memory access was encountered")
+    w, v = numpy.linalg.eigh(a)
+    return from_numpy(-w if fault == (16, "float64") else w), v
+
+
+def svd(a):
+    return [from_numpy(factor) for factor in numpy.linalg.svd(a)]
+
+
+linalg = SimpleNamespace(eigh=eigh, svd=svd, solve=numpy.linalg.solve)
