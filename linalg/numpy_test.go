@@ -59,6 +59,13 @@ func second(_, b *Array) *Array { return b }
 // differential pairs NumPy's or SciPy's way with ours. Vectors of factorisations
 // are compared through what does not depend on their signs.
 var differential = map[string]func(x operandSet) *Array{
+	"(np.sin(a * 2 + v) * a).sum((0, 2))": func(x operandSet) *Array {
+		return Fuse(func(v ...*Array) *Array { return v[0].Mul(2).Add(v[1]).Sin().Mul(v[0]).Sum(Axis(0, 2)) })(x.a, x.v)
+	},
+	"np.matmul(a, v, out=a[..., 0].copy())": func(x operandSet) *Array {
+		return x.a.MatMul(x.v, Into(x.a.Slice("..., 0").Copy()))
+	},
+
 	"a @ tall.mT[..., :12]":                  func(x operandSet) *Array { return x.a.MatMul(x.tall.T().Slice("..., :12")) },
 	"np.dot(wide, a)":                        func(x operandSet) *Array { return Dot(x.wide, x.a) },
 	"np.vecdot(a, v)":                        func(x operandSet) *Array { return VecDot(x.a, x.v) },

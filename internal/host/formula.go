@@ -8,10 +8,10 @@ import (
 )
 
 // A formula is computed a block of elements at a time. Each step runs its usual kernel over the
-// block, and leaves its values in workspace that is small enough to stay in the first cache.
+// block, and leaves its values in workspace that is small enough to stay in cache.
 
 // blockBytes is the size of one step's values in a block.
-const blockBytes = 4096
+const blockBytes = 8192
 
 // formula is an OpFuse that is ready to run. Its places are numbered in the order of its loops.
 type formula struct {
@@ -151,17 +151,32 @@ func (f *formula) blockAt(place, end int) int {
 	return min(n, f.restOfRun(place))
 }
 
-// exchange copies n places between a stream and adjacent memory, a run at a time.
+// exchange copies n places between a stream and adjacent memory.
 func (f *formula) exchange(s *stream, adjacent track, place, n int, toStream bool) {
-	move := casts[s.dtype][s.dtype]
-	for end := place + n; place < end; {
-		r := runs{n: min(end-place, f.restOfRun(place))}
-		r.operands[0], r.operands[1] = adjacent, f.at(s, place)
+	move := func(count int, ours, theirs track) {
+		r := runs{n: count}
+		r.operands[0], r.operands[1] = ours, theirs
 		if toStream {
-			r.operands[0], r.operands[1] = r.operands[1], r.operands[0]
+			r.operands[0], r.operands[1] = theirs, ours
 		}
-		move(r)
-		place, adjacent.start = place+r.n, adjacent.start+r.n
+		casts[s.dtype][s.dtype](r)
+	}
+	inner, outer := len(f.shape)-1, len(f.shape)-2
+	length := f.shape[inner]
+	for end := place + n; place < end; {
+		first, done := f.at(s, place), min(end-place, f.restOfRun(place))
+		// Whole runs follow, as far as the end of the next loop out.
+		whole := min((end-place)/length, f.shape[outer]-place/length%f.shape[outer])
+		if done == length && whole > length {
+			for i := range length { // they are short, so go across them
+				ours := track{bytes: adjacent.bytes, start: adjacent.start + i, step: length}
+				move(whole, ours, track{bytes: s.bytes, start: first.start + i*first.step, step: s.strides[outer]})
+			}
+			done = whole * length
+		} else {
+			move(done, adjacent, first)
+		}
+		place, adjacent.start = place+done, adjacent.start+done
 	}
 }
 

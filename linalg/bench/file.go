@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -110,8 +111,16 @@ type column struct {
 	value any
 }
 
-// requiredColumns is how many of the first columns a file must have. Others may have been deleted.
-const requiredColumns = 7
+const (
+	// requiredColumns is how many of the first columns a file must have. Others may have been deleted.
+	requiredColumns     = 7
+	firstReleaseColumns = 17
+)
+
+// isNamed allows for a heading that has been retyped, as "Transfer Seconds".
+func (c column) isNamed(heading string) bool {
+	return strings.EqualFold(strings.ReplaceAll(heading, " ", "_"), c.name)
+}
 
 // columns are in the order of the file. A new one goes last, for the programs that count them.
 func (r *record) columns() []column {
@@ -197,11 +206,12 @@ func (c column) parse(field string) (err error) {
 func (r *Result) readCSV(path string) error {
 	table, err := linalg.LoadTable(path)
 	if err != nil {
-		return errors.Unwrap(err) // which leaves out LoadTable's name
+		// Load names itself and the path.
+		return errors.New(strings.TrimPrefix(errors.Unwrap(err).Error(), path+": "))
 	}
 	rows := make([]record, table.Len())
 	for j, c := range new(record).columns() {
-		k := slices.IndexFunc(table.Names(), func(name string) bool { return strings.EqualFold(name, c.name) })
+		k := slices.IndexFunc(table.Names(), c.isNamed)
 		if k < 0 && j < requiredColumns {
 			return fmt.Errorf("it has no column %q, so it is not a saved sweep", c.name)
 		}
@@ -209,7 +219,7 @@ func (r *Result) readCSV(path string) error {
 			continue
 		}
 		for i, field := range table.Strings(table.Names()[k]) {
-			if field == "" && j >= requiredColumns {
+			if field == "" && j >= firstReleaseColumns { // as where an old file has been joined to a new one
 				continue
 			}
 			if rows[i].columns()[j].parse(field) != nil {
@@ -227,6 +237,7 @@ func (r *Result) readCSV(path string) error {
 }
 
 func (r *Result) add(row record) {
+	row.GFLOPS = cmp.Or(row.GFLOPS, row.Flops/row.Seconds/1e9)
 	r.Points = append(r.Points, row.Point)
 	r.Devices[row.Device], r.Host, r.Version = row.hardware, row.host, row.version
 	if row.ceiling.GFLOPS > 0 && row.ceiling.GBPerSecond > 0 && r.ceiling(row.Device, row.DType) == nil {

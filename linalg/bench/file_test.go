@@ -53,6 +53,7 @@ func TestLoadReadsFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"powershell.json": wide,
 		"german.csv":      "\ufeffOp;Device;DType;N;Batch;Seconds;Spread;Emulated\r\nadd;cpu;float64;1000;1;2,50E-06;0;FALSE\r\n;;;;;;;\r\n",
+		"retyped.csv":     "Op,Device,DType,N,Batch,Seconds,Spread,Spread Unit,Emulated\nadd,cpu,float64,1000,1,2.5e-6,0,seconds,\n",
 		"pandas.csv":      ",n,op,device,dtype,batch,seconds,spread,mine\n0,1000.0,add,cpu,float64,1,2.5e-06,0.0,x\n",
 	} {
 		if r, err := loadText(t, name, text); err != nil || len(r.Points) != 1 || r.Points[0] != want {
@@ -70,6 +71,8 @@ func TestLoadRefusesOtherFiles(t *testing.T) {
 		{"a.csv", "x,y\n1,2\n", `no column "op"`},
 		{"a.csv", header + "add,cpu,float64,2.5,1,1,0\n", `point 1 has "2.5" in the column n`},
 		{"a.csv", header + "add,cpu,float64,2,1,,0\n", `in the column seconds`},
+		{"a.csv", "Spread Unit," + header + "%,add,cpu,float64,2,1,1,0\n", "not in seconds"},
+		{"a.csv", "residual," + header + ",add,cpu,float64,2,1,1,0\n", "in the column residual"},
 		{"a.csv", header + "add,cpu,float64,2,1,0,0\n", "which no sweep gives"},
 	} {
 		_, err := loadText(t, c[0], c[1])

@@ -40,7 +40,7 @@ type Device struct {
 	blas, solver, sparse nv.Handle // made when first needed, as they take time and memory
 	params               nv.Handle
 	kernels              map[instance]nv.Handle
-	formulas             map[formulaKey]nv.Handle
+	formulas             map[formulaKey]loadedFormula
 	plans                map[transform]fftPlan
 	userKernels          map[string]*UserKernel
 	modules              []nv.Handle
@@ -68,7 +68,7 @@ func New(api *nv.API, card Card, options Options) (*Device, error) {
 		name:        card.Device(),
 		pool:        pool{exact: options.NoPool, classes: map[int]*class{}, slabs: map[*slab]bool{}},
 		kernels:     map[instance]nv.Handle{},
-		formulas:    map[formulaKey]nv.Handle{},
+		formulas:    map[formulaKey]loadedFormula{},
 		plans:       map[transform]fftPlan{},
 		userKernels: map[string]*UserKernel{},
 	}

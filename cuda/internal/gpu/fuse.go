@@ -73,16 +73,35 @@ func packInnermostFirst(words []uint64, values []int) []uint64 {
 	return words
 }
 
+// mostFormulas bounds the kernels that stay loaded, since a lent card's clients choose the formulas.
+const mostFormulas = 1024
+
+// loadedFormula is a formula's kernel, and the module that holds it.
+type loadedFormula struct{ kernel, module nv.Handle }
+
 // formulaKernel returns a formula's kernel, compiling it on its first use.
 func (d *Device) formulaKernel(c *backend.Call, key formulaKey) nv.Handle {
-	kernel, ok := d.formulas[key]
+	loaded, ok := d.formulas[key]
 	if !ok {
+		if len(d.formulas) >= mostFormulas {
+			d.unloadFormulas()
+		}
 		image, err := d.compile(formulaSource(c, key))
 		must(err)
-		kernel = d.load(image)
-		d.formulas[key] = kernel
+		loaded.kernel = d.load(image)
+		loaded.module = d.modules[len(d.modules)-1]
+		d.formulas[key] = loaded
 	}
-	return kernel
+	return loaded.kernel
+}
+
+func (d *Device) unloadFormulas() {
+	must(d.api.Synchronize(0)) // queued work may be using them
+	for key, loaded := range d.formulas {
+		delete(d.formulas, key)
+		d.modules = slices.DeleteFunc(d.modules, func(m nv.Handle) bool { return m == loaded.module })
+		must(d.api.ModuleUnload(loaded.module))
+	}
 }
 
 // uncontracted names the functions that keep a step from merging with the one before it.
