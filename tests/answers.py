@@ -106,4 +106,15 @@ ANSWERS = {
         number("M", "sparse.Jacobi(uneven) | sparse.IncompleteCholesky(uneven)", "units"),
         number("ratio", "1.58 | lowest.Index(1).Div(lowest.Index(0)).Sqrt()", "2.5 | 1.6"),
     ],
+    "20": [
+        number("turns", "4 | 4.0 | linalg.From(4)", "5 | 3"),
+        number("limit", "1e7 | 8000000 | 1 << 23 | linalg.From(2).Pow(23)", "1e6 | 1e8 | linalg.Float32.Eps()"),
+        (
+            ["unit := huge.Div(1e6)\nsquare := linalg.MatMul(unit, unit, linalg.HalfPrecision).Mul(1e12)"],
+            [
+                "square := huge.MatMul(huge)",
+                "unit := huge.Div(1e6)\nsquare := linalg.MatMul(unit, unit, linalg.HalfPrecision).Mul(1e6)",
+            ],
+        ),
+    ],
 }

@@ -54,7 +54,7 @@ func TestFloat16IsSweptAndChecked(t *testing.T) {
 		if err != nil || !r.Points[1].Emulated || r.Points[1].Residual < 1e-5 {
 			t.Fatalf("%s: %v, %v", op.Name, r, err)
 		}
-		if chart := r.Accuracy().String(); !strings.Contains(chart, "cpu float16 (emulated)") {
+		if chart := r.Accuracy().String(); !strings.Contains(chart, "cpu (emulated) float16") {
 			t.Errorf("%s: got %s", op.Name, chart)
 		}
 	}

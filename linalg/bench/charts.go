@@ -39,10 +39,7 @@ func (r *Result) series() (all []series, common string) {
 		}
 	}
 	for i := range all {
-		all[i].label = all[i].points[0].Device + all[i].label
-		if all[i].points[0].Emulated {
-			all[i].label += " (emulated)"
-		}
+		all[i].label = all[i].points[0].deviceLabel() + all[i].label
 		slices.SortStableFunc(all[i].points, func(a, b Point) int { return a.N - b.N })
 	}
 	return all, strings.Join(shared, ", ")
