@@ -32,7 +32,8 @@ func caption(a *linalg.Array) string {
 	if a.NDim() == 1 {
 		shape = "vector of " + shape + ","
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s %v on %v", shape, a.DType(), a.Device())) + (*tensor.Tensor)(a).EmulationNote()
+	note := (*tensor.Tensor)(a).EmulationNote()
+	return strings.TrimSpace(fmt.Sprintf("%s %v on %v%s", shape, a.DType(), a.Device(), note))
 }
 
 func small(a *linalg.Array) bool {

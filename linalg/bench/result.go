@@ -152,7 +152,7 @@ func (p Point) deviceLabel() string {
 // caveats says what a reader might otherwise take the points for.
 func (r *Result) caveats() (notes []string) {
 	if slices.ContainsFunc(r.Points, func(p Point) bool { return p.Emulated }) {
-		notes = append(notes, "emulated: rounded, and computed in float32; the time says nothing of a card's lower precisions")
+		notes = append(notes, "emulated: rounded, and computed in float32; the time says nothing of tensor cores")
 	}
 	unrounded := func(p Point) bool { return isDouble(p.DType) && (p.Op == MatMulTF32.Name || p.Op == MatMulHalf.Name) }
 	if slices.ContainsFunc(r.Points, unrounded) {

@@ -115,7 +115,8 @@ func host() *linalg.Device {
 	return cpu
 }
 
-// checkedPoint checks a call's results, which are on the host with its inputs, and returns all of its point but the device.
+// checkedPoint checks a call's results, which are on the host with its inputs. It returns
+// all of the point but the device.
 func (s target) checkedPoint(op Op, batch, n int, timing measure.Timing, in, out arrays) Point {
 	p := Point{Op: op.Name, DType: s.dtype.String(), N: n, Batch: batch,
 		Seconds: timing.Median, Spread: timing.Spread, Runs: timing.Runs, Loops: timing.Loops, Emulated: timing.Emulated}
