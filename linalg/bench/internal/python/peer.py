@@ -67,7 +67,7 @@ class CuPy(NumPy):
         return self.xp.asnumpy(array)
 
     def fuse(self, function: Callable[..., Any]) -> Any:
-        return self.xp.fuse(function)
+        return self.xp.fuse(kernel_name="fused")(function)  # the name of a lambda is no name in CUDA C
 
     def allow_tf32(self, allowed: bool) -> None:
         # The only public switch is an environment variable that CuPy reads once.
