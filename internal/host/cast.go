@@ -1,6 +1,8 @@
 package host
 
 import (
+	"github.com/x448/float16"
+
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/host/dense"
 	"github.com/eigenpad/eigenpad/internal/host/simd"
@@ -68,6 +70,8 @@ var casts = func() (table [backend.NumDTypes][backend.NumDTypes]kernel) {
 	}
 	table[backend.Float64][backend.Float32] = cast[float64, float32]
 	table[backend.Float32][backend.Float64] = cast[float32, float64]
+	table[backend.Float32][backend.Float16] = unary(float16.Float16.Float32)
+	table[backend.Float16][backend.Float32] = unary(float16.Fromfloat32)
 	table[backend.Float64][backend.Int64] = cast[float64, int64]
 	// Going through float64 would round a large integer twice.
 	table[backend.Float32][backend.Int64] = cast[float32, int64]
