@@ -9,6 +9,8 @@ def matrix(name, right, wrong):
     return tuple([f'{name} := linalg.Parse("{x}")' for x in texts.split(" | ")] for texts in (right, wrong))
 
 
+TALLY = "func tally(t cuda.Thread, digits []float64, counts []int) { if t.Global() < len(digits) { %s } }"
+
 ANSWERS = {
     "01": [number("bonds", "90 | w.Pow(2).Sum().Div(2)", "180 | 60 | w.Sum().Float()")],
     "02": [
@@ -105,6 +107,14 @@ ANSWERS = {
         ),
         number("M", "sparse.Jacobi(uneven) | sparse.IncompleteCholesky(uneven)", "units"),
         number("ratio", "1.58 | lowest.Index(1).Div(lowest.Index(0)).Sqrt()", "2.5 | 1.6"),
+    ],
+    "19": [
+        number("intensity", "0.17 | 0.167 | 1.0 / 6", "0.25 | 1 / 6 | 0.083"),
+        number("width", "80 | 80.0 | 4 * 20", "20 | 40"),
+        (
+            [TALLY % "cuda.AtomicAdd(&counts[int(digits[t.Global()])], 1)"],
+            [TALLY % "counts[int(digits[t.Global()])] += 1", TALLY % "cuda.AtomicAdd(&counts[t.Global()], 1)"],
+        ),
     ],
     "20": [
         number("turns", "4 | 4.0 | linalg.From(4)", "5 | 3"),

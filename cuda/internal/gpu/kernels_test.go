@@ -230,7 +230,12 @@ func TestEveryKernelTemplateIsUsed(t *testing.T) {
 	r.run(backend.OpScreen, backend.Attr{}, views(r.normal(backend.Float64, 1, 2, 2)))
 	check(t, automatic(r, backend.Float64, 2, 3, 3))
 	check(t, qrProblem(r, backend.Float64, 1, 2100, 8))
+	r.agree(backend.OpFuse, backend.Attr{Formula: "neg float64 0"}, views(a), clone(a), 0)
+	r.agree(backend.OpFuse, backend.Attr{Formula: "neg float64 0", Fn: backend.Max, Axis: 1}, views(a), zeros(backend.Float64, 2), 0)
 	used := map[string]bool{}
+	for k := range r.formulas {
+		used[map[bool]string{false: "fused_map", true: "fused_reduce"}[k.reduces]] = true
+	}
 	for k := range r.kernels {
 		used[k[0]] = true
 	}

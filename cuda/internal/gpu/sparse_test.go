@@ -6,6 +6,7 @@ import (
 
 	"github.com/eigenpad/eigenpad/cuda/internal/cudatest"
 	"github.com/eigenpad/eigenpad/cuda/internal/nv"
+	"github.com/eigenpad/eigenpad/internal/memory"
 	"github.com/eigenpad/eigenpad/internal/tensor"
 	"github.com/eigenpad/eigenpad/linalg"
 	"github.com/eigenpad/eigenpad/linalg/sparse"
@@ -32,6 +33,7 @@ func TestIterationsSeldomWaitForTheCard(t *testing.T) {
 			return w.At(0) > 3.999
 		},
 	} {
+		memory.Collect() // or freeing what other tests have left would count as waits
 		var products int64
 		waits := r.double.Count("waits", func() {
 			products = r.double.Count("cusparseSpMV", func() {
