@@ -6,7 +6,6 @@ import (
 
 	"github.com/eigenpad/eigenpad/cuda/internal/cudatest"
 	"github.com/eigenpad/eigenpad/cuda/internal/nv"
-	"github.com/eigenpad/eigenpad/internal/memory"
 	"github.com/eigenpad/eigenpad/internal/tensor"
 	"github.com/eigenpad/eigenpad/linalg"
 	"github.com/eigenpad/eigenpad/linalg/sparse"
@@ -21,6 +20,7 @@ func stringOf(r *testDevice, n int) (*sparse.Matrix, *linalg.Array) {
 func TestIterationsSeldomWaitForTheCard(t *testing.T) {
 	r := onDouble(t, Options{})
 	a, b := stringOf(r, 100)
+	a.MatMul(b) // the first product sends the matrix, whichever solver makes it
 	jacobi := sparse.Preconditioner(sparse.Jacobi(a))
 	for name, run := range map[string]func() bool{
 		"CG":       func() bool { return sparse.CG(a, b, jacobi).Converged },
@@ -33,7 +33,6 @@ func TestIterationsSeldomWaitForTheCard(t *testing.T) {
 			return w.At(0) > 3.999
 		},
 	} {
-		memory.Collect() // or freeing what other tests have left would count as waits
 		var products int64
 		waits := r.double.Count("waits", func() {
 			products = r.double.Count("cusparseSpMV", func() {
