@@ -9,7 +9,6 @@ require (
 	github.com/coder/websocket v1.8.15
 	github.com/ebitengine/purego v0.11.3
 	github.com/go-zeromq/zmq4 v0.17.0
-	github.com/mmcloughlin/avo v0.6.0
 	github.com/traefik/yaegi v0.16.3
 	github.com/x448/float16 v0.8.4
 	golang.org/x/arch v0.33.0

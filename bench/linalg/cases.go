@@ -144,5 +144,5 @@ func allRows() (rows []row) {
 	add("cpu", false, []int{256, 256}, "Add")
 	add("cpu", false, []int{16, 16}, "MatMul")
 	add("cpu", false, []int{3, 3}, "MatMul", "Solve", "Eigh")
-	return slices.Concat(rows, courseRows(), sparseRows())
+	return slices.Concat(rows, vectorRows(), courseRows(), sparseRows())
 }

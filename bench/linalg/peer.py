@@ -13,6 +13,7 @@ import numpy as np
 import scipy.io
 import scipy.linalg
 import scipy.sparse.linalg
+import scipy.special
 
 
 def step() -> None:
@@ -29,7 +30,7 @@ def main() -> None:
     job = json.loads(sys.argv[1])
     step()
     input()
-    names = {"np": np, "la": np.linalg, "sl": scipy.linalg, "path": job["Table"]}
+    names = {"np": np, "la": np.linalg, "sl": scipy.linalg, "sp": scipy.special, "path": job["Table"]}
     names |= {"a": np.load(job["A"]), "b": np.load(job["B"])}
     if matrix := job["Matrix"]:
         names |= {"spl": scipy.sparse.linalg, "sio": scipy.io, "matrix": matrix}

@@ -41,6 +41,7 @@ const (
 	MaxSmall        = 16
 	MaxSmallRows    = 32
 	MaxSmallColumns = 12
+	MaxSmallEig     = 8
 )
 
 // PivotKind tells what In[1] holds, if it is pivots that the routine will follow.

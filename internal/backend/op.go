@@ -244,6 +244,14 @@ const (
 	// n columns. In = A. Out = s; then U and Vh, if Vectors.
 	OpSmallSVD
 
+	// OpSmallQR factors A = Q*R, with the signs of OpGeqrf. In = A [batch, m, n]. Out = Q
+	// [batch, m, k]; R [batch, k, n], both packed, where k is min(m, n) or m.
+	OpSmallQR
+
+	// OpSmallEig is OpEig for 2 <= n <= MaxSmallEig, with vectors whose residuals are small. In = A.
+	// Out = w; then V, if Vectors.
+	OpSmallEig
+
 	// NumOps is the number of operations.
 	NumOps
 )
@@ -574,6 +582,28 @@ var ops = [NumOps]OpInfo{
 				return false
 			}
 			return !c.Vectors || c.Out[1].isPacked(d, batch, m, n) && c.Out[2].isPacked(d, batch, n, n)
+		},
+	},
+	OpSmallQR: {
+		Name: "small-qr", Inputs: 1, Optional: true,
+		Check: func(c *Call) bool {
+			if !c.counts(1, 2) {
+				return false
+			}
+			d, batch, m, n := c.In[0].dims()
+			_, _, _, k := c.Out[0].dims()
+			fits := max(m, n) <= MaxSmall && (k == m || k == min(m, n))
+			return fits && c.Out[0].isPacked(d, batch, m, k) && c.Out[1].isPacked(d, batch, k, n)
+		},
+	},
+	OpSmallEig: {
+		Name: "small-eig", Inputs: 1, Optional: true,
+		Check: func(c *Call) bool {
+			d, batch, n, ok := c.smallSquares(1, c.ifVectors(2, 1))
+			if !ok || n < 2 || n > MaxSmallEig || !c.Out[0].isList(d.Complex(), batch, n) {
+				return false
+			}
+			return !c.Vectors || c.Out[1].isPacked(d.Complex(), batch, n, n)
 		},
 	},
 }

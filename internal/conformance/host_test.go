@@ -48,7 +48,7 @@ func TestCallersKeepTheContract(t *testing.T) {
 func TestOptionalOperationsKeepTheContract(t *testing.T) {
 	device := &strict{Backend: host.Go(), complete: true}
 	for _, check := range checks {
-		if slices.Contains([]string{"Solve", "Conditioning", "LU", "Cholesky", "Eigh", "SVD", "Failures"}, check.name) {
+		if slices.Contains([]string{"Solve", "Conditioning", "LU", "Cholesky", "QR", "Eigh", "Eig", "SVD", "Failures"}, check.name) {
 			start(t, (*linalg.Device)(tensor.DeviceFor(device)), linalg.Float64, check.name, check.run)
 		}
 	}

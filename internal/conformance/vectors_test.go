@@ -25,7 +25,8 @@ func TestNarrowerProcessors(t *testing.T) {
 		return
 	}
 	steps := []struct{ name, setting string }{{"", "cpu.avx2=off"}, {"AVX2", "cpu.avx512f=off"}}
-	for _, step := range steps[:slices.Index([]string{"", "AVX2", "AVX-512"}, simd.Name)] {
+	narrower := map[string]int{"AVX2": 1, "AVX-512": 2}[simd.Name]
+	for _, step := range steps[:narrower] {
 		t.Run(step.setting, func(t *testing.T) {
 			cmd := exec.Command(os.Args[0], "-test.run", "^Test(Go|NarrowerProcessors|Vectors.*)$")
 			cmd.Env = append(os.Environ(), "GODEBUG="+step.setting, "EIGENPAD_TEST_VECTORS="+step.name)

@@ -41,6 +41,9 @@ func (s Setup) Ormqr(factors, tau, c *Tensor, adjoint bool) *Tensor {
 
 // QR returns the thin or the complete factorisation.
 func (s Setup) QR(a *Tensor, complete bool) (q, r *Tensor) {
+	if q, r = s.smallQR(a, innerOfQR(a, complete)); q != nil {
+		return q, r
+	}
 	factors, tau := s.Geqrf(a)
 	return s.unpackQR(factors, tau, complete)
 }
@@ -54,13 +57,18 @@ func (s Setup) PivotedQR(a *Tensor, complete bool) (q, r, order *Tensor) {
 	return q, r, order
 }
 
+// innerOfQR is the number of Q's columns and R's rows.
+func innerOfQR(a *Tensor, complete bool) int {
+	_, m, n := a.Matrices()
+	if complete {
+		return m
+	}
+	return min(m, n)
+}
+
 // unpackQR uses up the results of householder.
 func (s Setup) unpackQR(factors, tau *Tensor, complete bool) (q, r *Tensor) {
-	_, m, n := factors.Matrices()
-	inner := min(m, n)
-	if complete {
-		inner = m
-	}
+	n, inner := factors.Dim(-1), innerOfQR(factors, complete)
 	r = s.pack(factors.Narrow(-2, 0, inner)).Triangle(backend.Upper, 0)
 	if inner != n {
 		q = s.Orgqr(factors, tau, inner)

@@ -18,6 +18,12 @@ func (s Setup) hasSmall(op backend.Op, a *Tensor) bool {
 	return n <= backend.MaxSmall && s.has(op)
 }
 
+// mayPreferGPU leaves the larger matrices on auto to the operations that it can send elsewhere.
+func (s Setup) mayPreferGPU(a *Tensor) bool {
+	const largest = 8
+	return max(a.Dim(-1), a.Dim(-2)) > largest && s.Device.Name() == "auto"
+}
+
 // offer reports whether the device performed an optional operation.
 func (s Setup) offer(r request, operands ...*Tensor) bool {
 	done, warning := r.Offer(len(s.Batch), operands...)
@@ -77,25 +83,65 @@ func (s Setup) SmallDet(a *Tensor) *Tensor {
 }
 
 func (s Setup) smallCholesky(a *Tensor, part backend.Part) *Tensor {
-	a.Squares()
-	a, tol := s.reading(a, part)
+	if !s.hasSmall(backend.OpCholesky, a) {
+		return nil
+	}
+	a, tol := s.hermitian(a, part)
 	return s.smallSquare(request{Op: backend.OpCholesky, Attr: attr{Tol: tol}}, a)
 }
 
+// hermitian is reading for a Hermitian matrix, whose upper triangle is the conjugate of the lower.
+func (s Setup) hermitian(a *Tensor, part backend.Part) (turned *Tensor, tol float64) {
+	if part == backend.Upper {
+		return a.H(), 0
+	}
+	return s.reading(a, part)
+}
+
 func (s Setup) smallEigh(a *Tensor, part backend.Part, vectors bool) (w, v *Tensor) {
-	const largest = 8 // beyond this order the passes cost little, and auto may prefer a GPU
-	if !s.hasSmall(backend.OpSmallEigh, a) || a.Dim(-1) > largest {
+	if !s.hasSmall(backend.OpSmallEigh, a) || s.mayPreferGPU(a) {
 		return nil, nil
 	}
-	a, tol := s.reading(a, part)
+	a, tol := s.hermitian(a, part)
+	return s.offerSpectrum(request{Op: backend.OpSmallEigh, Attr: attr{Tol: tol, Vectors: vectors}}, a, s.DType.Real())
+}
+
+// smallQR returns factors that have inner columns and inner rows.
+func (s Setup) smallQR(a *Tensor, inner int) (q, r *Tensor) {
+	_, m, n := a.Matrices()
+	if max(m, n) > backend.MaxSmall || !s.has(backend.OpSmallQR) || s.mayPreferGPU(a) {
+		return nil, nil
+	}
+	q, r = tensor.Packed(s.Device, s.DType, s.Batch, m, inner), tensor.Packed(s.Device, s.DType, s.Batch, inner, n)
+	if !s.offer(request{Op: backend.OpSmallQR}, s.operand(a), q, r) {
+		return nil, nil
+	}
+	return q, r
+}
+
+func (s Setup) smallEig(a *Tensor, vectors bool) (w, v *Tensor) {
+	const fewest = 8 // a shorter batch leaves lanes empty, and gains little
+	_, n := a.Squares()
+	if n < 2 || n > backend.MaxSmallEig || tensor.Count(s.Batch) < fewest || !s.has(backend.OpSmallEig) {
+		return nil, nil
+	}
+	return s.offerSpectrum(request{Op: backend.OpSmallEig, Attr: attr{Vectors: vectors}}, a, s.DType.Complex())
+}
+
+// offerSpectrum returns eigenvalues of the given dtype, and the vectors if the request asks for them.
+func (s Setup) offerSpectrum(r request, a *Tensor, values tensor.DType) (w, v *Tensor) {
 	n := a.Dim(-1)
-	w = s.list(s.DType.Real(), n)
+	w = s.list(values, n)
 	operands := append(make([]*Tensor, 0, 3), s.operand(a), w)
-	if vectors {
-		v = tensor.Packed(s.Device, s.DType, s.Batch, n, n)
+	if r.Vectors {
+		d := s.DType
+		if values.IsComplex() {
+			d = values
+		}
+		v = tensor.Packed(s.Device, d, s.Batch, n, n)
 		operands = append(operands, v)
 	}
-	if !s.offer(request{Op: backend.OpSmallEigh, Attr: attr{Tol: tol, Vectors: vectors}}, operands...) {
+	if !s.offer(r, operands...) {
 		return nil, nil
 	}
 	return w, v

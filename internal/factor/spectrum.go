@@ -110,6 +110,12 @@ func (s Setup) largeSVD(a *Tensor, results ...*Tensor) {
 // left eigenvectors.
 func (s Setup) Eig(a *Tensor, sides int) (w, right, left *Tensor) {
 	a.Squares()
+	if sides < 2 {
+		s.reclaim(a)
+		if w, right = s.smallEig(a, sides == 1); w != nil {
+			return w, right, nil
+		}
+	}
 	a = a.As(s.DType)
 	shift := rescale.Quotients.Matrices(a)
 	a = shift.Apply(a)

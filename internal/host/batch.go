@@ -81,7 +81,7 @@ func (b *batcher[T]) run(c *backend.Call) error {
 	return first.Err()
 }
 
-// runInLanes finds the spectra of small real matrices.
+// runInLanes finds the spectra of small matrices.
 func runInLanes(c *backend.Call) (done bool, err error) {
 	if !simd.Possible || !lanes.Available(c.Out[0].DType) {
 		return false, nil
@@ -89,7 +89,7 @@ func runInLanes(c *backend.Call) (done bool, err error) {
 	batch, m, n := c.Out[0].Shape[0], c.Out[0].Shape[1], c.Out[0].Shape[2]
 	switch c.Op {
 	case backend.OpEigh:
-		if !c.Jacobi && lanes.FitsEigh(batch, n) {
+		if !c.Jacobi && lanes.FitsEigh(c.Out[0].DType, batch, n) {
 			return true, lanes.EighInPlace(c)
 		}
 	case backend.OpSVD:

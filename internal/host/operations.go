@@ -34,6 +34,8 @@ var optionalCalls = [backend.NumOps]func(*backend.Call) error{
 	backend.OpCholesky:  func(c *backend.Call) error { return declinedUnless(lanes.Cholesky(c)) },
 	backend.OpSmallEigh: func(c *backend.Call) error { return declinedUnless(lanes.Eigh(c)) },
 	backend.OpSmallSVD:  func(c *backend.Call) error { return declinedUnless(lanes.SVD(c)) },
+	backend.OpSmallQR:   func(c *backend.Call) error { return declinedUnless(lanes.QR(c)) },
+	backend.OpSmallEig:  func(c *backend.Call) error { return declinedUnless(lanes.Eig(c)) },
 }
 
 func infallible(run func(*backend.Call)) func(*backend.Call) error {

@@ -12,10 +12,20 @@ func addVectors[R dense.Real](set *kernelSet) {
 	if k == nil {
 		return
 	}
-	for fn, f := range map[backend.Fn]func(int, *R, *R){
-		backend.Neg: k.Neg, backend.Abs: k.Abs, backend.Sqrt: k.Sqrt, backend.Exp: k.Exp, backend.Log: k.Log,
-	} {
-		set.fns[fn] = vectorUnary(f)
+	addUnary(set, &[backend.NumFns]func(int, *R, *R){
+		backend.Neg: k.Neg, backend.Abs: k.Abs, backend.Sign: k.Sign, backend.Sqrt: k.Sqrt,
+		backend.Floor: k.Floor, backend.Ceil: k.Ceil, backend.Round: k.Round, backend.Exp: k.Exp, backend.Log: k.Log,
+	})
+	if simd.Fused {
+		addUnary(set, &[backend.NumFns]func(int, *R, *R){
+			backend.Expm1: k.Expm1, backend.Sinh: k.Sinh, backend.Cosh: k.Cosh, backend.Tanh: k.Tanh, backend.Erf: k.Erf,
+			backend.Log2: k.Log2, backend.Log10: k.Log10, backend.Log1p: k.Log1p, backend.Asinh: k.Asinh,
+			backend.Sin: k.Sin, backend.Cos: k.Cos, backend.Tan: k.Tan,
+			backend.Asin: k.Asin, backend.Acos: k.Acos, backend.Atan: k.Atan,
+		})
+		set.fns[backend.Pow] = vectorOperator(k.Pow)
+		set.fns[backend.Atan2] = vectorOperator(k.Atan2)
+		set.fns[backend.Mod] = vectorOperator(k.Mod)
 	}
 	for fn, f := range map[backend.Fn]vectorFunction[R]{
 		backend.Add: k.Add, backend.Sub: k.Sub, backend.Mul: k.Mul, backend.Div: k.Div,
@@ -32,6 +42,14 @@ func addVectors[R dense.Real](set *kernelSet) {
 	}
 }
 
+func addUnary[R dense.Real](set *kernelSet, functions *[backend.NumFns]func(n int, out, x *R)) {
+	for fn, f := range functions {
+		if f != nil {
+			set.fns[fn] = vectorUnary(f)
+		}
+	}
+}
+
 // vectorUnary serves every stride, so that an element's digits do not depend on where it lies.
 func vectorUnary[R dense.Real](f func(n int, out, x *R)) kernel {
 	return func(r runs) {
@@ -44,13 +62,49 @@ func vectorUnary[R dense.Real](f func(n int, out, x *R)) kernel {
 		scratch := dense.Borrow()
 		defer scratch.Return()
 		adjacent := dense.Aligned[R](scratch, r.n)
-		for k := range adjacent {
-			adjacent[k] = x[i+k*di]
-		}
+		collect(adjacent, &r.operands[1])
 		f(r.n, &adjacent[0], &adjacent[0])
-		for k, y := range adjacent {
-			out[o+k*do] = y
+		distribute(&r.operands[0], adjacent)
+	}
+}
+
+// vectorOperator is vectorUnary for a function of two operands.
+func vectorOperator[R dense.Real](f vectorFunction[R]) kernel {
+	return func(r runs) {
+		scratch := dense.Borrow()
+		defer scratch.Return()
+		room := dense.Aligned[R](scratch, 2*r.n)
+		input := func(l *track, spare []R) (first *R, step int) {
+			x, i, step := open[R](l)
+			if step == 0 || step == 1 {
+				return &x[i], step
+			}
+			collect(spare, l)
+			return &spare[0], 1
 		}
+		x, xStep := input(&r.operands[1], room[:r.n])
+		y, yStep := input(&r.operands[2], room[r.n:])
+		if out, o, do := open[R](&r.operands[0]); do == 1 {
+			f(r.n, &out[o], x, xStep, y, yStep)
+			return
+		}
+		f(r.n, &room[0], x, xStep, y, yStep)
+		distribute(&r.operands[0], room[:r.n])
+	}
+}
+
+// collect copies the elements of a track to adjacent places, and distribute copies them back.
+func collect[E any](adjacent []E, l *track) {
+	x, i, step := open[E](l)
+	for k := range adjacent {
+		adjacent[k] = x[i+k*step]
+	}
+}
+
+func distribute[E any](l *track, adjacent []E) {
+	out, o, step := open[E](l)
+	for k, y := range adjacent {
+		out[o+k*step] = y
 	}
 }
 

@@ -4,6 +4,7 @@
  *
  * Each such module has one function, which the kernel puts in a table. It calls them through
  * a module of a few bytes, since a call through JavaScript would take several times as long.
+ * The library's vector kernels are called in the same way, through a table of their own.
  */
 
 const I32 = 0x7f;
@@ -30,10 +31,11 @@ const DISPATCHER = new Uint8Array([
 ]);
 
 const table = new WebAssembly.Table({ element: 'anyfunc', initial: 64 });
+const vectorTable = new WebAssembly.Table({ element: 'anyfunc', initial: 0 });
 
 /**
  * @typedef {{ importObject: WebAssembly.Imports, run(instance: WebAssembly.Instance): Promise<void> }} Go
- * @type {typeof globalThis & { Go: new () => Go, eigenpadMachine: object }}
+ * @type {typeof globalThis & { Go: new () => Go, eigenpadMachine: object, eigenpadVectors: object }}
  */
 // @ts-expect-error: wasm_exec.js has defined Go.
 const scope = globalThis;
@@ -41,8 +43,9 @@ const scope = globalThis;
 scope.Go = class extends scope.Go {
   constructor() {
     super();
-    const dispatcher = new WebAssembly.Instance(new WebAssembly.Module(DISPATCHER), { kernel: { table } });
-    this.importObject.eigenpad = dispatcher.exports;
+    const dispatcher = new WebAssembly.Module(DISPATCHER);
+    this.importObject.eigenpad = new WebAssembly.Instance(dispatcher, { kernel: { table } }).exports;
+    this.importObject.vectors = new WebAssembly.Instance(dispatcher, { kernel: { table: vectorTable } }).exports;
   }
 
   /**
@@ -51,6 +54,7 @@ scope.Go = class extends scope.Go {
    */
   run(instance) {
     scope.eigenpadMachine = { memory: instance.exports.mem, table };
+    scope.eigenpadVectors = { memory: instance.exports.mem, table: vectorTable };
     return super.run(instance);
   }
 };

@@ -9,18 +9,22 @@ import (
 )
 
 // moderateNorms bounds the matrices whose elimination is safe from overflow and underflow.
-func moderateNorms[R dense.Real]() (floor, ceiling R) {
+// The norm of a complex matrix needs the squares of its elements too.
+func moderateNorms(d backend.DType) (floor, ceiling float64) {
 	exponent := 900
-	if dense.DTypeOf[R]() == backend.Float32 {
+	if d.Real() == backend.Float32 {
 		exponent = 80
 	}
-	return R(math.Ldexp(1, -exponent)), R(math.Ldexp(1, exponent))
+	exponent /= partsOf(d)
+	return math.Ldexp(1, -exponent), math.Ldexp(1, exponent)
 }
+
+func isSingle(c *backend.Call) bool { return c.Out[0].DType.Real() == backend.Float32 }
 
 // Solve performs backend.OpSolve, or with no B, backend.OpInv. It declines a matrix
 // of an extreme size. Like the other functions in this file, it works in the given precision.
 func Solve(c *backend.Call) error {
-	if c.Out[0].DType == backend.Float32 {
+	if isSingle(c) {
 		return solve[float32](c)
 	}
 	return solve[float64](c)
@@ -45,50 +49,46 @@ func (ill *illConditioned) add(index int, condition float64) {
 }
 
 func solve[R dense.Real](c *backend.Call) error {
-	a, x := stackOf[R](&c.In[0]), stackOf[R](&c.Out[0])
-	n := a.rows
+	d, batch, n := c.In[0].DType, c.In[0].Shape[0], c.In[0].Shape[1]
 	r := 0 // the columns of B
-	limit := 1 / c.Out[0].DType.Eps()
-	var b *stack[R]
 	if len(c.In) == 2 {
-		b = stackOf[R](&c.In[1])
-		r = x.cols
+		r = c.In[1].Shape[2]
 	}
-	// The workspace is [A B I], and then three norms. Gaussian elimination turns it
-	// into [U A⁻¹B A⁻¹]. At this size the inverse is the cheapest way to the condition
-	// number. With no B, the result is that inverse.
+	// Gaussian elimination turns [A B I] into [U A⁻¹B A⁻¹]. At this size the inverse is the
+	// cheapest way to the condition number. With no B, the result is that inverse.
 	cols := 2*n + r
-	sides := n * n // where B starts
-	inverse := n * (n + r)
-	norms := n * cols
-	floor, ceiling := moderateNorms[R]()
+	l, kernels := newLayout[R](batch, partsOf(d), n*cols)
+	a, sides, inverse := l.matrix(n, n), l.matrix(n, r), l.matrix(n, n)
+	sign, normOfA, normOfX, normOfInverse := l.matrix(1, 1), l.reals(1), l.reals(1), l.reals(1)
+	inputs := []*port{l.port(&c.In[0], a, false)}
+	if len(c.In) == 2 {
+		inputs = append(inputs, l.port(&c.In[1], sides, false))
+	}
+	x := l.port(&c.Out[0], sides, false)
+	limit := 1 / d.Eps()
+	floor, ceiling := moderateNorms(d)
 	var ill illConditioned
-	done := each(c.Out[0].Shape[0], norms+3, 100+n*n*cols, func(g *group[R]) bool {
-		gather(g, 0, n, a, false)
-		if b != nil {
-			gather(g, sides, n, b, false)
+	done := each(l, kernels, 20+n*n*cols/4, func(g *group[R]) bool {
+		for _, input := range inputs {
+			g.gather(input)
 		}
-		g.setIdentity(inverse, n, n)
-		g.Norm1(g.vector(0), n, n, g.vector(norms))
-		g.Eliminate(g.vector(0), n, cols, g.vector(norms+1)) // the sign is not needed
-		g.BackSubstitute(g.vector(0), n, cols)
-		g.Norm1(g.vector(inverse), n, n, g.vector(norms+1))
-		g.Norm1(g.vector(sides), n, r, g.vector(norms+2))
-		scatter(g, sides, n, x, 0)
-		ofA, ofInverse, ofX := g.vectors(norms, 1), g.vectors(norms+1, 1), g.vectors(norms+2, 1)
-		for lane := range g.count {
+		g.Identity(g.start(inverse), n, n)
+		g.Norm1(g.start(a), n, n, g.start(normOfA))
+		g.Eliminate(g.start(a), n, cols, g.start(sign))
+		g.BackSubstitute(g.start(a), n, cols)
+		g.Norm1(g.start(inverse), n, n, g.start(normOfInverse))
+		g.Norm1(g.start(sides), n, r, g.start(normOfX))
+		g.scatter(x)
+		ofInverse, ofX := g.vector(normOfInverse.first), g.vector(normOfX.first)
+		for lane, ofA := range g.vector(normOfA.first) {
 			// ‖A‖₁ ‖A⁻¹‖₁, or NaN if X is not finite.
-			condition := float64(ofA[lane]*ofInverse[lane] + 0*ofX[lane])
-			if ofA[lane] < floor || ofA[lane] > ceiling {
+			condition := float64(ofA*ofInverse[lane] + 0*ofX[lane])
+			if float64(ofA) < floor || float64(ofA) > ceiling || math.IsNaN(condition) {
 				return false
 			}
-			if condition <= limit {
-				continue
+			if condition > limit {
+				ill.add(g.first+lane, condition)
 			}
-			if math.IsNaN(condition) {
-				return false
-			}
-			ill.add(g.first+lane, condition)
 		}
 		return true
 	})
@@ -103,43 +103,56 @@ func solve[R dense.Real](c *backend.Call) error {
 
 // Det sets Out[0] [batch] to the determinants of In[0]. It declines if a pivot is
 // of an extreme size, or a product of pivots overflows or underflows.
-func Det(c *backend.Call) bool { return byDType(c, det[float32], det[float64]) }
+func Det(c *backend.Call) bool {
+	if isSingle(c) {
+		return det[float32](c)
+	}
+	return det[float64](c)
+}
 
 func det[R dense.Real](c *backend.Call) bool {
-	a, out := stackOf[R](&c.In[0]), stackOf[R](&c.Out[0])
-	n := a.rows
-	product, norm := n*n, n*n+1 // places in the workspace, after A
-	return each(c.Out[0].Shape[0], norm+1, 100+n*n*n, func(g *group[R]) bool {
-		gather(g, 0, n, a, false)
-		g.Norm1(g.vector(0), n, n, g.vector(norm))
+	batch, n := c.In[0].Shape[0], c.In[0].Shape[1]
+	l, kernels := newLayout[R](batch, partsOf(c.In[0].DType), n*n)
+	a, product, norm := l.matrix(n, n), l.matrix(1, 1), l.reals(1)
+	input, output := l.port(&c.In[0], a, false), l.port(&c.Out[0], product, false)
+	return each(l, kernels, 20+n*n*n/4, func(g *group[R]) bool {
+		g.gather(input)
+		g.Norm1(g.start(a), n, n, g.start(norm))
 		var zeroIfFinite R
-		for _, x := range g.vectors(norm, 1) {
+		for _, x := range g.vector(norm.first) {
 			zeroIfFinite += 0 * x
 		}
-		g.Eliminate(g.vector(0), n, n, g.vector(product))              // P A = L U, and product = det P
-		unreliable := g.Determinant(g.vector(0), n, g.vector(product)) // det A = det P · ∏ U[k,k]
-		scatter(g, product, 1, out, 0)
+		g.Eliminate(g.start(a), n, n, g.start(product))              // P A = L U, and product = det P
+		unreliable := g.Determinant(g.start(a), n, g.start(product)) // det A = det P · ∏ U[k,k]
+		g.scatter(output)
 		return unreliable == 0 && zeroIfFinite == 0
 	})
 }
 
 // Cholesky sets Out[0] to the lower factors of In[0]. If Tol is positive it reads
 // both triangles, and declines unless they agree as for backend.OpScreen.
-func Cholesky(c *backend.Call) bool { return byDType(c, cholesky[float32], cholesky[float64]) }
+func Cholesky(c *backend.Call) bool {
+	if isSingle(c) {
+		return cholesky[float32](c)
+	}
+	return cholesky[float64](c)
+}
 
 func cholesky[R dense.Real](c *backend.Call) bool {
-	a, l := stackOf[R](&c.In[0]), stackOf[R](&c.Out[0])
-	n := a.rows
+	batch, n := c.In[0].Shape[0], c.In[0].Shape[1]
 	tol := R(c.Tol)
-	return each(c.Out[0].Shape[0], n*n, 100+n*n*n, func(g *group[R]) bool {
-		gather(g, 0, n, a, tol == 0)
-		if tol > 0 && g.Asymmetric(g.vector(0), n, tol) != 0 {
+	l, kernels := newLayout[R](batch, partsOf(c.In[0].DType), n*n)
+	a := l.matrix(n, n)
+	input, output := l.port(&c.In[0], a, false), l.port(&c.Out[0], a, false)
+	return each(l, kernels, 20+n*n*n/4, func(g *group[R]) bool {
+		g.gather(input)
+		if tol > 0 && g.Asymmetric(g.start(a), n, tol) != 0 {
 			return false
 		}
-		if unreliable := g.Cholesky(g.vector(0), n); unreliable != 0 {
+		if unreliable := g.Cholesky(g.start(a), n); unreliable != 0 {
 			return false
 		}
-		scatter(g, 0, n, l, 0)
+		g.scatter(output)
 		return true
 	})
 }

@@ -1,10 +1,10 @@
-// Package lanes factors batches of small real matrices. A vector register holds
-// several numbers, each in its own lane. This package puts a different matrix in each
-// lane, so that a batch runs at full vector speed however small its matrices are. A
-// matrix's result does not depend on its neighbours, or on its place in the batch.
+// Package lanes factors batches of small matrices. A vector register holds several
+// numbers, each in its own lane. This package puts a different matrix in each lane, so
+// that a batch runs at full vector speed however small its matrices are. A matrix's
+// result does not depend on its neighbours, or on its place in the batch.
 //
-// Start with Cholesky, the simplest function. Like the others, it gathers a group of
-// matrices into lanes, calls kernels of package simd, and scatters the results.
+// Start with Cholesky, the simplest function. Like the others, it lays out a workspace. It then
+// gathers each group of matrices into that, calls kernels of package simd, and scatters the results.
 //
 // The caller first asks Available. Each function takes host views of any strides. If
 // the data calls for an error, or for a warning that it cannot give, the function
@@ -13,6 +13,7 @@ package lanes
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/host/dense"
@@ -20,53 +21,105 @@ import (
 )
 
 // Available reports whether there are kernels for a dtype.
-func Available(d backend.DType) bool { return simd.Possible && simd.Name != "" && backend.Reals.Has(d) }
-
-// byDType calls the instance for the call's dtype.
-func byDType(c *backend.Call, single, double func(*backend.Call) bool) bool {
-	if c.Out[0].DType == backend.Float32 {
-		return single(c)
-	}
-	return double(c)
+func Available(d backend.DType) bool {
+	return simd.Possible && simd.Name != "" && backend.Fields.Has(d)
 }
 
-// group is the matrices that share a vector, with workspace for them. Places in the
-// workspace are counted in vectors, each of which holds one element of every matrix.
+// partsOf is the number of reals in an element.
+func partsOf(d backend.DType) int {
+	if d.IsComplex() {
+		return 2
+	}
+	return 1
+}
+
+// layout shares out the workspace of a group. Places in it are counted in vectors, each of
+// which holds one real number of every matrix. The first vector takes numbers that are not wanted.
+type layout struct {
+	batch, lanes int
+	parts        int // vectors in an element
+	vectorBytes  int
+	size         int // of the workspace so far
+	longestLine  int // of any port
+}
+
+// region is a matrix in the workspace. Its element (i, j) starts at the vector first + i*down + j*across.
+type region struct{ first, down, across int }
+
+func (r region) at(i, j int) int { return r.first + i*r.down + j*r.across }
+
+// from is the block of r that starts at (i, j).
+func (r region) from(i, j int) region { return region{r.at(i, j), r.down, r.across} }
+func (r region) transposed() region   { return region{r.first, r.across, r.down} }
+
+// matrix reserves room for a matrix of elements, and reals for a list of real numbers.
+func (l *layout) matrix(rows, cols int) region {
+	r := region{l.size, l.parts, l.parts * rows}
+	l.size = r.at(0, cols)
+	return r
+}
+
+func (l *layout) reals(n int) region {
+	l.size += n
+	return region{l.size - n, 1, 0}
+}
+
+// cacheBytes is what a group's matrices may take, if they are to stay in the first cache.
+const cacheBytes = 24 << 10
+
+// newLayout chooses the kernels for a batch whose matrices each need about the given number of elements.
+// More lanes hide the wait for a division or a root, as long as the batch fills them and they fit the cache.
+func newLayout[R dense.Real](batch, parts, elements int) (*layout, *simd.Group[R]) {
+	var chosen *simd.Group[R]
+	size := int(unsafe.Sizeof(R(0)))
+	groups := simd.For[R]().Groups
+	for i := range groups {
+		k := &groups[i]
+		if k.Parts == parts && (chosen == nil || batch > chosen.Lanes && elements*parts*k.Lanes*size <= cacheBytes) {
+			chosen = k
+		}
+	}
+	return &layout{batch: batch, lanes: chosen.Lanes, parts: parts, vectorBytes: chosen.Lanes * size, size: 1}, chosen
+}
+
+// group is the matrices that share the lanes, with workspace for them.
 type group[R dense.Real] struct {
-	*simd.Kernels[R]
+	*simd.Group[R]
 	first, count int // which matrices of the batch
 	space        []R
+	lines        []R // for a port whose numbers the kernels cannot reach where they are
 }
 
-// vector returns the address of a vector of the workspace.
-func (g *group[R]) vector(i int) *R { return &g.space[i*g.Lanes] }
+// start returns the address of a region.
+func (g *group[R]) start(r region) *R { return &g.space[r.first*g.Lanes] }
 
-// vectors returns n vectors of the workspace, from the i-th on.
-func (g *group[R]) vectors(i, n int) []R { return g.space[i*g.Lanes:][:n*g.Lanes] }
+// vector returns the numbers of the group's matrices at a place in the workspace.
+func (g *group[R]) vector(place int) []R { return g.space[place*g.Lanes:][:g.count] }
 
-// setIdentity writes an identity of order n, with columns step apart.
-func (g *group[R]) setIdentity(at, n, step int) {
-	for j := range n {
-		clear(g.vectors(at+j*step, n))
-		one := g.vectors(at+j*step+j, 1)
-		for lane := range one {
-			one[lane] = 1
+// conjugate negates the imaginary parts, if any, of a block of a region.
+func (g *group[R]) conjugate(r region, rows, cols int) {
+	for j := 0; j < cols && g.Parts == 2; j++ {
+		for i := range rows {
+			parts := g.vector(r.at(i, j) + 1)
+			for lane, x := range parts {
+				parts[lane] = 0 - x // which leaves no negative zero
+			}
 		}
 	}
 }
 
-// each calls work on every group of a batch, until one returns false. The
-// workspace holds size vectors, and cost is for a group, in rough nanoseconds.
-func each[R dense.Real](batch, size, cost int, work func(*group[R]) bool) bool {
-	k := simd.For[R]()
+// each calls work on every group of a batch, until one returns false. The cost is
+// for a real matrix, in rough nanoseconds.
+func each[R dense.Real](l *layout, k *simd.Group[R], cost int, work func(*group[R]) bool) bool {
 	var failed atomic.Bool
-	dense.Parallel((batch+k.Lanes-1)/k.Lanes, cost, func(lo, hi int) {
+	dense.Parallel((l.batch+l.lanes-1)/l.lanes, cost*l.lanes*l.parts, func(lo, hi int) {
 		scratch := dense.Borrow()
 		defer scratch.Return()
-		g := group[R]{Kernels: k, space: dense.Aligned[R](scratch, size*k.Lanes)}
+		room := dense.Aligned[R](scratch, (l.size+l.longestLine)*l.lanes)
+		g := group[R]{Group: k, space: room[:l.size*l.lanes], lines: room[l.size*l.lanes:]}
 		for i := lo; i < hi && !failed.Load(); i++ {
-			g.first = i * k.Lanes
-			g.count = min(k.Lanes, batch-g.first)
+			g.first = i * l.lanes
+			g.count = min(l.lanes, l.batch-g.first)
 			if !work(&g) {
 				failed.Store(true)
 			}

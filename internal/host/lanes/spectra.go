@@ -10,17 +10,18 @@ import (
 )
 
 // Eigenvalues and singular values are found in double precision, as NumPy finds them.
-// A matrix whose result the kernels report as unreliable is computed again on its own,
-// by package portable.
 
-// FitsEigh reports whether Eigh suits a batch. Up to order 32, one lane does the
-// work as fast as OpenBLAS.
-func FitsEigh(batch, n int) bool { return n <= 32 || n <= 64 && batch >= 4 }
+// FitsEigh reports whether Eigh suits a batch. Up to order 32, one lane does the work for a
+// real matrix as fast as OpenBLAS. A complex one takes twice the room.
+func FitsEigh(d backend.DType, batch, n int) bool {
+	n *= partsOf(d)
+	return n <= 32 || n <= 64 && batch >= 4
+}
 
 // Eigh sets Out, which is w and perhaps the packed V, from In[0], by Householder's
 // reduction and the implicit QL iteration (Golub and Van Loan, Matrix Computations,
 // section 8.3). It reads the same triangles as Cholesky does.
-func Eigh(c *backend.Call) bool { return eighByDType(c, nil) }
+func Eigh(c *backend.Call) bool { return eigh(c, nil) }
 
 // EighInPlace performs backend.OpEigh. It cannot decline, having overwritten its input.
 func EighInPlace(c *backend.Call) error {
@@ -29,153 +30,142 @@ func EighInPlace(c *backend.Call) error {
 		results = results[:1]
 	}
 	var failure dense.FirstFailure
-	if !eighByDType(&backend.Call{In: c.Out[:1], Out: results}, &failure) {
+	if !eigh(&backend.Call{In: c.Out[:1], Out: results}, &failure) {
 		return fmt.Errorf("%w: eigh was given %w", backend.ErrInvalid, backend.ErrNonFinite)
 	}
 	return failure.Err()
 }
 
-func eighByDType(c *backend.Call, failure *dense.FirstFailure) bool {
-	if c.Out[0].DType == backend.Float32 {
-		return eigh[float32](c, failure)
-	}
-	return eigh[float64](c, failure)
-}
-
-func eigh[T dense.Real](c *backend.Call, failure *dense.FirstFailure) bool {
-	a, w := stackOf[T](&c.In[0]), stackOf[T](&c.Out[0])
-	n := a.rows
+func eigh(c *backend.Call, failure *dense.FirstFailure) bool {
+	batch, n := c.In[0].Shape[0], c.In[0].Shape[1]
 	tol := c.Tol
-	var v *stack[T]
-	rows := 0 // of V
+	l, kernels := newLayout[float64](batch, partsOf(c.In[0].DType), n*n)
+	z := l.matrix(n, n)            // starts as A and ends as V
+	d, e := l.reals(n), l.reals(n) // the diagonal and the subdiagonal of T
+	tau, work, scale := l.matrix(n, 1), l.matrix(n, 1), l.reals(1)
+	input, w := l.port(&c.In[0], z, tol == 0), l.port(&c.Out[0], d, false)
+	var v *port
+	rows := 0 // of V, in vectors
 	if len(c.Out) == 2 {
-		v = stackOf[T](&c.Out[1])
-		rows = n
+		v, rows = l.port(&c.Out[1], z, false), z.across
 	}
-	// The workspace holds Z, which starts as A and ends as V, and then these.
-	d := n * n // the diagonal of T
-	e := d + n // its subdiagonal
-	tau := e + n
-	scale := tau + n
-	shift := scale + 1
-	return each(c.Out[0].Shape[0], shift+1, 40*n*n+3*n*n*n, func(g *group[float64]) bool {
-		z := g.vector(0)
-		if tol == 0 {
-			clear(g.vectors(0, n*n))
+	again := func(m alone) bool {
+		one := eighAlone[float64]
+		if l.parts == 2 {
+			one = eighAlone[complex128]
 		}
-		gather(g, 0, n, a, tol == 0)
-		if tol > 0 && g.Asymmetric(z, n, tol) != 0 {
-			return false
-		}
-		unreliable := g.Normalise(z, n*n, g.vector(scale))
-		g.Tridiagonalise(z, n, g.vector(d), g.vector(e), g.vector(tau)) // A = Q T Qᵀ
-		if v != nil {
-			g.FormQ(z, n, g.vector(tau)) // Z = Q
-		}
-		// Each sweep turns T into GᵀT G, which is nearer to diagonal, and Z into Z G.
-		for sweep := 0; ; sweep++ {
-			first, unfinished := g.Deflate(g.vector(d), g.vector(e), n, g.vector(shift))
-			if unfinished&^unreliable == 0 || sweep == 4*n+10 {
-				unreliable |= unfinished
-				break
-			}
-			unreliable |= g.Sweep(g.vector(d), g.vector(e), first, n, g.vector(shift), z, rows)
-		}
-		g.Sort(g.vector(d), n, 1, g.vector(scale), z, n, rows)
-		scatter(g, d, n, w, unreliable)
-		if v != nil {
-			scatter(g, 0, n, v, unreliable)
-		}
-		if unreliable == 0 {
+		finite, info := one(m, input, d, z, v != nil)
+		if info != 0 && failure != nil {
+			failure.Note(&backend.Error{Kind: backend.ErrNoConvergence, Batch: m.index(), Info: info})
 			return true
 		}
-		alone := func(r *portable.Routines[T], i int, work dense.Matrix[T], values []float64) int {
-			info := r.Eigh(work, values, v != nil)
-			copy(v.packed(i).Data, work.Data)
-			if info != 0 && failure != nil {
-				failure.Note(&backend.Error{Kind: backend.ErrNoConvergence, Batch: i, Info: info})
-				return 0
-			}
-			return info
+		return finite && info == 0
+	}
+	return each(l, kernels, 10*n*n+n*n*n/2, func(g *group[float64]) bool {
+		if tol == 0 {
+			clear(g.space[z.first*g.Lanes : d.first*g.Lanes])
 		}
-		return recompute(g, unreliable, a, true, w, alone)
+		g.gather(input)
+		if tol > 0 && g.Asymmetric(g.start(z), n, tol) != 0 {
+			return false
+		}
+		unreliable := g.Normalise(g.start(z), n*z.across, g.start(scale))
+		g.Tridiagonalise(g.start(z), n, g.start(d), g.start(e), g.start(tau), g.start(work)) // A = Q T Qᴴ
+		if v != nil {
+			g.FormQ(g.start(z), n, g.start(tau)) // Z = Q
+		}
+		unreliable |= g.Diagonalise(g.start(d), g.start(e), n, g.start(z), rows)
+		g.Sort(g.start(d), n, 1, g.start(scale), g.start(z), rows)
+		if !redo(g, unreliable, again) {
+			return false
+		}
+		g.scatter(w)
+		if v != nil {
+			g.scatter(v)
+		}
+		return true
 	})
 }
 
-// recompute calls alone on a copy of the matrix in each unreliable lane, and stores the
-// values that it finds in list. It reports whether all the matrices were finite and
-// gave an info of 0.
-func recompute[T dense.Real](
-	g *group[float64], unreliable int, a *stack[T], lower bool, list *stack[T],
-	alone func(r *portable.Routines[T], i int, work dense.Matrix[T], values []float64) (info int),
-) bool {
-	r := new(portable.Routines[T])
-	work := dense.Packed(make([]T, a.rows*a.cols), a.rows, a.cols)
-	values := make([]float64, list.rows)
-	for lane := range g.count {
-		if unreliable>>lane&1 == 0 {
-			continue
-		}
-		i := g.first + lane
-		if finite := a.copyTo(work, i, lower); !finite {
-			return false
-		}
-		if info := alone(r, i, work, values); info != 0 {
-			return false
-		}
-		for k, x := range values {
-			*list.at(i, k, 0) = T(x)
-		}
+func eighAlone[W double](m alone, input *port, w, v region, vectors bool) (finite bool, info int) {
+	a, finite := copyOf[W](input, m.index(), true)
+	if !finite {
+		return false, 0
 	}
-	return true
+	for k := range a.Cols {
+		*a.At(k, k) = dense.FromReal[W](dense.Re(*a.At(k, k)))
+	}
+	values := make([]float64, a.Cols)
+	info = new(portable.Routines[W]).Eigh(a, values, vectors)
+	m.putReals(w, values)
+	putMatrix(m, v, a)
+	return true, info
 }
 
 // SVD sets Out, which is s and perhaps the packed U and Vh, from In[0], by the
 // one-sided Jacobi method (Hestenes, J. SIAM 6, 1958). Rotations V make the columns
 // of A V orthogonal. Their lengths are then s, and their directions U.
-func SVD(c *backend.Call) bool { return byDType(c, svd[float32], svd[float64]) }
-
-func svd[T dense.Real](c *backend.Call) bool {
+func SVD(c *backend.Call) bool {
 	const sweeps = 30
-	a, s := stackOf[T](&c.In[0]), stackOf[T](&c.Out[0])
-	m, n := a.rows, a.cols
-	tol := 0x1p-52 * math.Sqrt(float64(m)) // the cosine below which two columns count as orthogonal
+	batch, m, n := c.In[0].Shape[0], c.In[0].Shape[1], c.In[0].Shape[2]
+	vectors := len(c.Out) == 3
 	// In the workspace, each column of V lies under that of A, and they are rotated as one.
 	rows := m
-	var u, vh, v *stack[T]
-	if len(c.Out) == 3 {
-		u, vh = stackOf[T](&c.Out[1]), stackOf[T](&c.Out[2])
-		v = vh.transposed()
+	if vectors {
 		rows = m + n
 	}
-	values := rows * n
-	scale := values + n
-	return each(c.Out[0].Shape[0], scale+1, (100+8*rows)*n*n, func(g *group[float64]) bool {
-		z := g.vector(0)
-		clear(g.vectors(0, rows*n))
-		gather(g, 0, rows, a, false)
-		unreliable := g.Normalise(z, rows*n, g.vector(scale))
-		if u != nil {
-			g.setIdentity(m, n, rows) // V = I
+	l, kernels := newLayout[float64](batch, partsOf(c.In[0].DType), rows*n)
+	tol := 0x1p-52 * math.Sqrt(float64(m*l.parts)) // the cosine below which two columns count as orthogonal
+	z, s, scale := l.matrix(rows, n), l.reals(n), l.reals(1)
+	v := z.from(m, 0)
+	input := l.port(&c.In[0], z, false)
+	outputs := make([]*port, len(c.Out))
+	for i, r := range []region{s, z, v.transposed()}[:len(c.Out)] {
+		outputs[i] = l.port(&c.Out[i], r, false)
+	}
+	again := func(m alone) bool {
+		if l.parts == 2 {
+			return svdAlone[complex128](m, input, s, z, v.transposed(), vectors)
+		}
+		return svdAlone[float64](m, input, s, z, v.transposed(), vectors)
+	}
+	return each(l, kernels, (20+rows)*n*n, func(g *group[float64]) bool {
+		clear(g.space[z.first*g.Lanes : s.first*g.Lanes])
+		g.gather(input)
+		unreliable := g.Normalise(g.start(z), n*z.across, g.start(scale))
+		if vectors {
+			g.Identity(g.start(v), n, rows)
 		}
 		unfinished := -1 // every lane
 		for sweep := 0; unfinished&^unreliable != 0 && sweep < sweeps; sweep++ {
-			unfinished = g.Orthogonalise(z, m, n, rows, rows, tol)
+			unfinished = g.Orthogonalise(g.start(z), m, n, rows, tol)
 		}
 		unreliable |= unfinished
-		unreliable |= g.Lengths(z, m, n, rows, g.vector(values)) // A V = U diag(s)
-		g.Sort(g.vector(values), n, -1, g.vector(scale), z, rows, rows)
-		scatter(g, values, n, s, unreliable)
-		if u != nil {
-			scatter(g, 0, rows, u, unreliable)
-			scatter(g, m, rows, v, unreliable)
+		unreliable |= g.Lengths(g.start(z), m*l.parts, n, z.across, g.start(s)) // A V = U diag(s)
+		g.Sort(g.start(s), n, -1, g.start(scale), g.start(z), z.across)
+		g.conjugate(v, rows-m, n)
+		if !redo(g, unreliable, again) {
+			return false
 		}
-		if unreliable == 0 {
-			return true
+		for _, output := range outputs {
+			g.scatter(output)
 		}
-		alone := func(r *portable.Routines[T], i int, work dense.Matrix[T], values []float64) int {
-			return r.SVD(work, values, u.packed(i), vh.packed(i))
-		}
-		return recompute(g, unreliable, a, false, s, alone)
+		return true
 	})
+}
+
+func svdAlone[W double](m alone, input *port, s, u, vh region, vectors bool) bool {
+	a, finite := copyOf[W](input, m.index(), false)
+	var left, right dense.Matrix[W]
+	if vectors {
+		left, right = newMatrix[W](a.Rows, a.Cols), newMatrix[W](a.Cols, a.Cols)
+	}
+	values := make([]float64, a.Cols)
+	if !finite || new(portable.Routines[W]).SVD(a, values, left, right) != 0 {
+		return false
+	}
+	m.putReals(s, values)
+	putMatrix(m, u, left)
+	putMatrix(m, vh, right)
+	return true
 }

@@ -3,37 +3,80 @@
 package simd
 
 var avx2Float32 = Kernels[float32]{
-	Lanes:          8,
-	TileCols:       4,
-	Add:            avx2Float32Add,
-	Sub:            avx2Float32Sub,
-	Mul:            avx2Float32Mul,
-	Div:            avx2Float32Div,
-	Maximum:        avx2Float32Maximum,
-	Minimum:        avx2Float32Minimum,
-	Neg:            avx2Float32Neg,
-	Abs:            avx2Float32Abs,
-	Sqrt:           avx2Float32Sqrt,
-	Exp:            avx2Float32Exp,
-	Log:            avx2Float32Log,
-	Axpy:           avx2Float32Axpy,
-	Dot:            avx2Float32Dot,
-	Sum:            avx2Float32Sum,
-	SumAbs:         avx2Float32SumAbs,
-	Transpose:      avx2Float32Transpose,
-	Pack:           avx2Float32Pack,
-	Tile:           avx2Float32Tile,
-	SmallProducts:  avx2Float32SmallProducts,
-	Substitute:     avx2Float32Substitute,
-	Butterflies4:   avx2Float32Butterflies4,
-	Butterflies:    avx2Float32Butterflies,
-	Prefetch:       avx2Float32Prefetch,
-	Norm1:          avx2Float32Norm1,
-	Eliminate:      avx2Float32Eliminate,
-	BackSubstitute: avx2Float32BackSubstitute,
-	Determinant:    avx2Float32Determinant,
-	Asymmetric:     avx2Float32Asymmetric,
-	Cholesky:       avx2Float32Cholesky,
+	Lanes:         8,
+	TileCols:      4,
+	Add:           avx2Float32Add,
+	Sub:           avx2Float32Sub,
+	Mul:           avx2Float32Mul,
+	Div:           avx2Float32Div,
+	Maximum:       avx2Float32Maximum,
+	Minimum:       avx2Float32Minimum,
+	Pow:           avx2Float32Pow,
+	Atan2:         avx2Float32Atan2,
+	Mod:           avx2Float32Mod,
+	Neg:           avx2Float32Neg,
+	Abs:           avx2Float32Abs,
+	Sign:          avx2Float32Sign,
+	Floor:         avx2Float32Floor,
+	Ceil:          avx2Float32Ceil,
+	Round:         avx2Float32Round,
+	Sqrt:          avx2Float32Sqrt,
+	Exp:           avx2Float32Exp,
+	Expm1:         avx2Float32Expm1,
+	Sinh:          avx2Float32Sinh,
+	Cosh:          avx2Float32Cosh,
+	Tanh:          avx2Float32Tanh,
+	Erf:           avx2Float32Erf,
+	Log:           avx2Float32Log,
+	Log2:          avx2Float32Log2,
+	Log10:         avx2Float32Log10,
+	Log1p:         avx2Float32Log1p,
+	Asinh:         avx2Float32Asinh,
+	Sin:           avx2Float32Sin,
+	Cos:           avx2Float32Cos,
+	Tan:           avx2Float32Tan,
+	Asin:          avx2Float32Asin,
+	Acos:          avx2Float32Acos,
+	Atan:          avx2Float32Atan,
+	Axpy:          avx2Float32Axpy,
+	Dot:           avx2Float32Dot,
+	Sum:           avx2Float32Sum,
+	SumAbs:        avx2Float32SumAbs,
+	Transpose:     avx2Float32Transpose,
+	Pack:          avx2Float32Pack,
+	Tile:          avx2Float32Tile,
+	SmallProducts: avx2Float32SmallProducts,
+	Substitute:    avx2Float32Substitute,
+	Butterflies4:  avx2Float32Butterflies4,
+	Butterflies:   avx2Float32Butterflies,
+	Groups: []Group[float32]{
+		{
+			Lanes:          8,
+			Parts:          1,
+			Gather:         avx2Float32x8Gather,
+			Scatter:        avx2Float32x8Scatter,
+			Identity:       avx2Float32x8Identity,
+			Norm1:          avx2Float32x8Norm1,
+			Eliminate:      avx2Float32x8Eliminate,
+			BackSubstitute: avx2Float32x8BackSubstitute,
+			Determinant:    avx2Float32x8Determinant,
+			Asymmetric:     avx2Float32x8Asymmetric,
+			Cholesky:       avx2Float32x8Cholesky,
+		},
+		{
+			Lanes:          8,
+			Parts:          2,
+			Gather:         avx2Float32x8Gather,
+			Scatter:        avx2Float32x8Scatter,
+			Identity:       avx2Float32x8IdentityComplex,
+			Norm1:          avx2Float32x8Norm1Complex,
+			Eliminate:      avx2Float32x8EliminateComplex,
+			BackSubstitute: avx2Float32x8BackSubstituteComplex,
+			Determinant:    avx2Float32x8DeterminantComplex,
+			Asymmetric:     avx2Float32x8AsymmetricComplex,
+			Cholesky:       avx2Float32x8CholeskyComplex,
+		},
+	},
 }
 
 var avx2Float64 = Kernels[float64]{
@@ -45,11 +88,33 @@ var avx2Float64 = Kernels[float64]{
 	Div:             avx2Float64Div,
 	Maximum:         avx2Float64Maximum,
 	Minimum:         avx2Float64Minimum,
+	Pow:             avx2Float64Pow,
+	Atan2:           avx2Float64Atan2,
+	Mod:             avx2Float64Mod,
 	Neg:             avx2Float64Neg,
 	Abs:             avx2Float64Abs,
+	Sign:            avx2Float64Sign,
+	Floor:           avx2Float64Floor,
+	Ceil:            avx2Float64Ceil,
+	Round:           avx2Float64Round,
 	Sqrt:            avx2Float64Sqrt,
 	Exp:             avx2Float64Exp,
+	Expm1:           avx2Float64Expm1,
+	Sinh:            avx2Float64Sinh,
+	Cosh:            avx2Float64Cosh,
+	Tanh:            avx2Float64Tanh,
+	Erf:             avx2Float64Erf,
 	Log:             avx2Float64Log,
+	Log2:            avx2Float64Log2,
+	Log10:           avx2Float64Log10,
+	Log1p:           avx2Float64Log1p,
+	Asinh:           avx2Float64Asinh,
+	Sin:             avx2Float64Sin,
+	Cos:             avx2Float64Cos,
+	Tan:             avx2Float64Tan,
+	Asin:            avx2Float64Asin,
+	Acos:            avx2Float64Acos,
+	Atan:            avx2Float64Atan,
 	Axpy:            avx2Float64Axpy,
 	Dot:             avx2Float64Dot,
 	Sum:             avx2Float64Sum,
@@ -63,55 +128,175 @@ var avx2Float64 = Kernels[float64]{
 	Rotate:          avx2Float64Rotate,
 	Butterflies4:    avx2Float64Butterflies4,
 	Butterflies:     avx2Float64Butterflies,
-	Prefetch:        avx2Float64Prefetch,
-	Norm1:           avx2Float64Norm1,
-	Eliminate:       avx2Float64Eliminate,
-	BackSubstitute:  avx2Float64BackSubstitute,
-	Determinant:     avx2Float64Determinant,
-	Asymmetric:      avx2Float64Asymmetric,
-	Cholesky:        avx2Float64Cholesky,
-	Normalise:       avx2Float64Normalise,
-	Tridiagonalise:  avx2Float64Tridiagonalise,
-	FormQ:           avx2Float64FormQ,
-	Deflate:         avx2Float64Deflate,
-	Sweep:           avx2Float64Sweep,
-	Orthogonalise:   avx2Float64Orthogonalise,
-	Lengths:         avx2Float64Lengths,
-	Sort:            avx2Float64Sort,
+	Groups: []Group[float64]{
+		{
+			Lanes:          4,
+			Parts:          1,
+			Gather:         avx2Float64x4Gather,
+			Scatter:        avx2Float64x4Scatter,
+			Identity:       avx2Float64x4Identity,
+			Norm1:          avx2Float64x4Norm1,
+			Eliminate:      avx2Float64x4Eliminate,
+			BackSubstitute: avx2Float64x4BackSubstitute,
+			Determinant:    avx2Float64x4Determinant,
+			Asymmetric:     avx2Float64x4Asymmetric,
+			Cholesky:       avx2Float64x4Cholesky,
+			Triangularise:  avx2Float64x4Triangularise,
+			Normalise:      avx2Float64x4Normalise,
+			Tridiagonalise: avx2Float64x4Tridiagonalise,
+			FormQ:          avx2Float64x4FormQ,
+			Diagonalise:    avx2Float64x4Diagonalise,
+			Orthogonalise:  avx2Float64x4Orthogonalise,
+			Lengths:        avx2Float64x4Lengths,
+			Sort:           avx2Float64x4Sort,
+		},
+		{
+			Lanes:          4,
+			Parts:          2,
+			Gather:         avx2Float64x4Gather,
+			Scatter:        avx2Float64x4Scatter,
+			Identity:       avx2Float64x4IdentityComplex,
+			Norm1:          avx2Float64x4Norm1Complex,
+			Eliminate:      avx2Float64x4EliminateComplex,
+			BackSubstitute: avx2Float64x4BackSubstituteComplex,
+			Determinant:    avx2Float64x4DeterminantComplex,
+			Asymmetric:     avx2Float64x4AsymmetricComplex,
+			Cholesky:       avx2Float64x4CholeskyComplex,
+			Triangularise:  avx2Float64x4TriangulariseComplex,
+			Normalise:      avx2Float64x4Normalise,
+			Tridiagonalise: avx2Float64x4TridiagonaliseComplex,
+			FormQ:          avx2Float64x4FormQComplex,
+			Diagonalise:    avx2Float64x4Diagonalise,
+			Orthogonalise:  avx2Float64x4OrthogonaliseComplex,
+			Lengths:        avx2Float64x4Lengths,
+			Sort:           avx2Float64x4Sort,
+			Imbalanced:     avx2Float64x4ImbalancedComplex,
+			Schur:          avx2Float64x4SchurComplex,
+			Eigenvectors:   avx2Float64x4EigenvectorsComplex,
+		},
+		{
+			Lanes:          8,
+			Parts:          1,
+			Gather:         avx2Float64x8Gather,
+			Scatter:        avx2Float64x8Scatter,
+			Identity:       avx2Float64x8Identity,
+			Norm1:          avx2Float64x8Norm1,
+			Eliminate:      avx2Float64x8Eliminate,
+			BackSubstitute: avx2Float64x8BackSubstitute,
+			Determinant:    avx2Float64x8Determinant,
+			Asymmetric:     avx2Float64x8Asymmetric,
+			Cholesky:       avx2Float64x8Cholesky,
+			Triangularise:  avx2Float64x8Triangularise,
+			Normalise:      avx2Float64x8Normalise,
+			Tridiagonalise: avx2Float64x8Tridiagonalise,
+			FormQ:          avx2Float64x8FormQ,
+			Diagonalise:    avx2Float64x8Diagonalise,
+			Orthogonalise:  avx2Float64x8Orthogonalise,
+			Lengths:        avx2Float64x8Lengths,
+			Sort:           avx2Float64x8Sort,
+		},
+		{
+			Lanes:          8,
+			Parts:          2,
+			Gather:         avx2Float64x8Gather,
+			Scatter:        avx2Float64x8Scatter,
+			Identity:       avx2Float64x8IdentityComplex,
+			Norm1:          avx2Float64x8Norm1Complex,
+			Eliminate:      avx2Float64x8EliminateComplex,
+			BackSubstitute: avx2Float64x8BackSubstituteComplex,
+			Determinant:    avx2Float64x8DeterminantComplex,
+			Asymmetric:     avx2Float64x8AsymmetricComplex,
+			Cholesky:       avx2Float64x8CholeskyComplex,
+			Triangularise:  avx2Float64x8TriangulariseComplex,
+			Normalise:      avx2Float64x8Normalise,
+			Tridiagonalise: avx2Float64x8TridiagonaliseComplex,
+			FormQ:          avx2Float64x8FormQComplex,
+			Diagonalise:    avx2Float64x8Diagonalise,
+			Orthogonalise:  avx2Float64x8OrthogonaliseComplex,
+			Lengths:        avx2Float64x8Lengths,
+			Sort:           avx2Float64x8Sort,
+			Imbalanced:     avx2Float64x8ImbalancedComplex,
+			Schur:          avx2Float64x8SchurComplex,
+			Eigenvectors:   avx2Float64x8EigenvectorsComplex,
+		},
+	},
 }
 
 var avx512Float32 = Kernels[float32]{
-	Lanes:          16,
-	TileCols:       8,
-	Add:            avx512Float32Add,
-	Sub:            avx512Float32Sub,
-	Mul:            avx512Float32Mul,
-	Div:            avx512Float32Div,
-	Maximum:        avx512Float32Maximum,
-	Minimum:        avx512Float32Minimum,
-	Neg:            avx512Float32Neg,
-	Abs:            avx512Float32Abs,
-	Sqrt:           avx512Float32Sqrt,
-	Exp:            avx512Float32Exp,
-	Log:            avx512Float32Log,
-	Axpy:           avx512Float32Axpy,
-	Dot:            avx512Float32Dot,
-	Sum:            avx512Float32Sum,
-	SumAbs:         avx512Float32SumAbs,
-	Transpose:      avx512Float32Transpose,
-	Pack:           avx512Float32Pack,
-	Tile:           avx512Float32Tile,
-	SmallProducts:  avx512Float32SmallProducts,
-	Substitute:     avx512Float32Substitute,
-	Butterflies4:   avx512Float32Butterflies4,
-	Butterflies:    avx512Float32Butterflies,
-	Prefetch:       avx512Float32Prefetch,
-	Norm1:          avx512Float32Norm1,
-	Eliminate:      avx512Float32Eliminate,
-	BackSubstitute: avx512Float32BackSubstitute,
-	Determinant:    avx512Float32Determinant,
-	Asymmetric:     avx512Float32Asymmetric,
-	Cholesky:       avx512Float32Cholesky,
+	Lanes:         16,
+	TileCols:      8,
+	Add:           avx512Float32Add,
+	Sub:           avx512Float32Sub,
+	Mul:           avx512Float32Mul,
+	Div:           avx512Float32Div,
+	Maximum:       avx512Float32Maximum,
+	Minimum:       avx512Float32Minimum,
+	Pow:           avx512Float32Pow,
+	Atan2:         avx512Float32Atan2,
+	Mod:           avx512Float32Mod,
+	Neg:           avx512Float32Neg,
+	Abs:           avx512Float32Abs,
+	Sign:          avx512Float32Sign,
+	Floor:         avx512Float32Floor,
+	Ceil:          avx512Float32Ceil,
+	Round:         avx512Float32Round,
+	Sqrt:          avx512Float32Sqrt,
+	Exp:           avx512Float32Exp,
+	Expm1:         avx512Float32Expm1,
+	Sinh:          avx512Float32Sinh,
+	Cosh:          avx512Float32Cosh,
+	Tanh:          avx512Float32Tanh,
+	Erf:           avx512Float32Erf,
+	Log:           avx512Float32Log,
+	Log2:          avx512Float32Log2,
+	Log10:         avx512Float32Log10,
+	Log1p:         avx512Float32Log1p,
+	Asinh:         avx512Float32Asinh,
+	Sin:           avx512Float32Sin,
+	Cos:           avx512Float32Cos,
+	Tan:           avx512Float32Tan,
+	Asin:          avx512Float32Asin,
+	Acos:          avx512Float32Acos,
+	Atan:          avx512Float32Atan,
+	Axpy:          avx512Float32Axpy,
+	Dot:           avx512Float32Dot,
+	Sum:           avx512Float32Sum,
+	SumAbs:        avx512Float32SumAbs,
+	Transpose:     avx512Float32Transpose,
+	Pack:          avx512Float32Pack,
+	Tile:          avx512Float32Tile,
+	SmallProducts: avx512Float32SmallProducts,
+	Substitute:    avx512Float32Substitute,
+	Butterflies4:  avx512Float32Butterflies4,
+	Butterflies:   avx512Float32Butterflies,
+	Groups: []Group[float32]{
+		{
+			Lanes:          16,
+			Parts:          1,
+			Gather:         avx512Float32x16Gather,
+			Scatter:        avx512Float32x16Scatter,
+			Identity:       avx512Float32x16Identity,
+			Norm1:          avx512Float32x16Norm1,
+			Eliminate:      avx512Float32x16Eliminate,
+			BackSubstitute: avx512Float32x16BackSubstitute,
+			Determinant:    avx512Float32x16Determinant,
+			Asymmetric:     avx512Float32x16Asymmetric,
+			Cholesky:       avx512Float32x16Cholesky,
+		},
+		{
+			Lanes:          16,
+			Parts:          2,
+			Gather:         avx512Float32x16Gather,
+			Scatter:        avx512Float32x16Scatter,
+			Identity:       avx512Float32x16IdentityComplex,
+			Norm1:          avx512Float32x16Norm1Complex,
+			Eliminate:      avx512Float32x16EliminateComplex,
+			BackSubstitute: avx512Float32x16BackSubstituteComplex,
+			Determinant:    avx512Float32x16DeterminantComplex,
+			Asymmetric:     avx512Float32x16AsymmetricComplex,
+			Cholesky:       avx512Float32x16CholeskyComplex,
+		},
+	},
 }
 
 var avx512Float64 = Kernels[float64]{
@@ -123,11 +308,33 @@ var avx512Float64 = Kernels[float64]{
 	Div:             avx512Float64Div,
 	Maximum:         avx512Float64Maximum,
 	Minimum:         avx512Float64Minimum,
+	Pow:             avx512Float64Pow,
+	Atan2:           avx512Float64Atan2,
+	Mod:             avx512Float64Mod,
 	Neg:             avx512Float64Neg,
 	Abs:             avx512Float64Abs,
+	Sign:            avx512Float64Sign,
+	Floor:           avx512Float64Floor,
+	Ceil:            avx512Float64Ceil,
+	Round:           avx512Float64Round,
 	Sqrt:            avx512Float64Sqrt,
 	Exp:             avx512Float64Exp,
+	Expm1:           avx512Float64Expm1,
+	Sinh:            avx512Float64Sinh,
+	Cosh:            avx512Float64Cosh,
+	Tanh:            avx512Float64Tanh,
+	Erf:             avx512Float64Erf,
 	Log:             avx512Float64Log,
+	Log2:            avx512Float64Log2,
+	Log10:           avx512Float64Log10,
+	Log1p:           avx512Float64Log1p,
+	Asinh:           avx512Float64Asinh,
+	Sin:             avx512Float64Sin,
+	Cos:             avx512Float64Cos,
+	Tan:             avx512Float64Tan,
+	Asin:            avx512Float64Asin,
+	Acos:            avx512Float64Acos,
+	Atan:            avx512Float64Atan,
 	Axpy:            avx512Float64Axpy,
 	Dot:             avx512Float64Dot,
 	Sum:             avx512Float64Sum,
@@ -141,21 +348,53 @@ var avx512Float64 = Kernels[float64]{
 	Rotate:          avx512Float64Rotate,
 	Butterflies4:    avx512Float64Butterflies4,
 	Butterflies:     avx512Float64Butterflies,
-	Prefetch:        avx512Float64Prefetch,
-	Norm1:           avx512Float64Norm1,
-	Eliminate:       avx512Float64Eliminate,
-	BackSubstitute:  avx512Float64BackSubstitute,
-	Determinant:     avx512Float64Determinant,
-	Asymmetric:      avx512Float64Asymmetric,
-	Cholesky:        avx512Float64Cholesky,
-	Normalise:       avx512Float64Normalise,
-	Tridiagonalise:  avx512Float64Tridiagonalise,
-	FormQ:           avx512Float64FormQ,
-	Deflate:         avx512Float64Deflate,
-	Sweep:           avx512Float64Sweep,
-	Orthogonalise:   avx512Float64Orthogonalise,
-	Lengths:         avx512Float64Lengths,
-	Sort:            avx512Float64Sort,
+	Groups: []Group[float64]{
+		{
+			Lanes:          8,
+			Parts:          1,
+			Gather:         avx512Float64x8Gather,
+			Scatter:        avx512Float64x8Scatter,
+			Identity:       avx512Float64x8Identity,
+			Norm1:          avx512Float64x8Norm1,
+			Eliminate:      avx512Float64x8Eliminate,
+			BackSubstitute: avx512Float64x8BackSubstitute,
+			Determinant:    avx512Float64x8Determinant,
+			Asymmetric:     avx512Float64x8Asymmetric,
+			Cholesky:       avx512Float64x8Cholesky,
+			Triangularise:  avx512Float64x8Triangularise,
+			Normalise:      avx512Float64x8Normalise,
+			Tridiagonalise: avx512Float64x8Tridiagonalise,
+			FormQ:          avx512Float64x8FormQ,
+			Diagonalise:    avx512Float64x8Diagonalise,
+			Orthogonalise:  avx512Float64x8Orthogonalise,
+			Lengths:        avx512Float64x8Lengths,
+			Sort:           avx512Float64x8Sort,
+		},
+		{
+			Lanes:          8,
+			Parts:          2,
+			Gather:         avx512Float64x8Gather,
+			Scatter:        avx512Float64x8Scatter,
+			Identity:       avx512Float64x8IdentityComplex,
+			Norm1:          avx512Float64x8Norm1Complex,
+			Eliminate:      avx512Float64x8EliminateComplex,
+			BackSubstitute: avx512Float64x8BackSubstituteComplex,
+			Determinant:    avx512Float64x8DeterminantComplex,
+			Asymmetric:     avx512Float64x8AsymmetricComplex,
+			Cholesky:       avx512Float64x8CholeskyComplex,
+			Triangularise:  avx512Float64x8TriangulariseComplex,
+			Normalise:      avx512Float64x8Normalise,
+			Tridiagonalise: avx512Float64x8TridiagonaliseComplex,
+			FormQ:          avx512Float64x8FormQComplex,
+			Diagonalise:    avx512Float64x8Diagonalise,
+			Orthogonalise:  avx512Float64x8OrthogonaliseComplex,
+			Lengths:        avx512Float64x8Lengths,
+			Sort:           avx512Float64x8Sort,
+			Imbalanced:     avx512Float64x8ImbalancedComplex,
+			Schur:          avx512Float64x8SchurComplex,
+			Eigenvectors:   avx512Float64x8EigenvectorsComplex,
+		},
+	},
 }
 
 func avx2Float32Add(n int, out, x *float32, xStep int, y *float32, yStep int)
@@ -164,11 +403,33 @@ func avx2Float32Mul(n int, out, x *float32, xStep int, y *float32, yStep int)
 func avx2Float32Div(n int, out, x *float32, xStep int, y *float32, yStep int)
 func avx2Float32Maximum(n int, out, x *float32, xStep int, y *float32, yStep int)
 func avx2Float32Minimum(n int, out, x *float32, xStep int, y *float32, yStep int)
+func avx2Float32Pow(n int, out, x *float32, xStep int, y *float32, yStep int)
+func avx2Float32Atan2(n int, out, x *float32, xStep int, y *float32, yStep int)
+func avx2Float32Mod(n int, out, x *float32, xStep int, y *float32, yStep int)
 func avx2Float32Neg(n int, out, x *float32)
 func avx2Float32Abs(n int, out, x *float32)
+func avx2Float32Sign(n int, out, x *float32)
+func avx2Float32Floor(n int, out, x *float32)
+func avx2Float32Ceil(n int, out, x *float32)
+func avx2Float32Round(n int, out, x *float32)
 func avx2Float32Sqrt(n int, out, x *float32)
 func avx2Float32Exp(n int, out, x *float32)
+func avx2Float32Expm1(n int, out, x *float32)
+func avx2Float32Sinh(n int, out, x *float32)
+func avx2Float32Cosh(n int, out, x *float32)
+func avx2Float32Tanh(n int, out, x *float32)
+func avx2Float32Erf(n int, out, x *float32)
 func avx2Float32Log(n int, out, x *float32)
+func avx2Float32Log2(n int, out, x *float32)
+func avx2Float32Log10(n int, out, x *float32)
+func avx2Float32Log1p(n int, out, x *float32)
+func avx2Float32Asinh(n int, out, x *float32)
+func avx2Float32Sin(n int, out, x *float32)
+func avx2Float32Cos(n int, out, x *float32)
+func avx2Float32Tan(n int, out, x *float32)
+func avx2Float32Asin(n int, out, x *float32)
+func avx2Float32Acos(n int, out, x *float32)
+func avx2Float32Atan(n int, out, x *float32)
 func avx2Float32Axpy(n int, alpha float32, x, y *float32)
 func avx2Float32Dot(n int, x, y *float32) float32
 func avx2Float32Sum(n int, x *float32) float32
@@ -180,24 +441,55 @@ func avx2Float32SmallProducts(count, m, n, k int, alpha float32, a *float32, aAc
 func avx2Float32Substitute(n int, t *float32, down, across int, unit bool, x *float32, xStep int)
 func avx2Float32Butterflies4(groups, run int, y, x, twiddles *float32)
 func avx2Float32Butterflies(radix, groups, run int, y, x, twiddles, factors *float32)
-func avx2Float32Prefetch(n int, x *float32)
-func avx2Float32Norm1(a *float32, n, cols int, norm *float32)
-func avx2Float32Eliminate(a *float32, n, cols int, sign *float32)
-func avx2Float32BackSubstitute(a *float32, n, cols int)
-func avx2Float32Determinant(a *float32, n int, sign *float32) int
-func avx2Float32Asymmetric(a *float32, n int, tol float32) int
-func avx2Float32Cholesky(a *float32, n int) int
+func avx2Float32x8Gather(a *float32, places *int, count int, lines *float32, step int)
+func avx2Float32x8Scatter(a *float32, places *int, count int, lines *float32, step int)
+func avx2Float32x8Identity(a *float32, n, step int)
+func avx2Float32x8Norm1(a *float32, n, cols int, norm *float32)
+func avx2Float32x8Eliminate(a *float32, n, cols int, sign *float32)
+func avx2Float32x8BackSubstitute(a *float32, n, cols int)
+func avx2Float32x8Determinant(a *float32, n int, sign *float32) int
+func avx2Float32x8Asymmetric(a *float32, n int, tol float32) int
+func avx2Float32x8Cholesky(a *float32, n int) int
+func avx2Float32x8IdentityComplex(a *float32, n, step int)
+func avx2Float32x8Norm1Complex(a *float32, n, cols int, norm *float32)
+func avx2Float32x8EliminateComplex(a *float32, n, cols int, sign *float32)
+func avx2Float32x8BackSubstituteComplex(a *float32, n, cols int)
+func avx2Float32x8DeterminantComplex(a *float32, n int, sign *float32) int
+func avx2Float32x8AsymmetricComplex(a *float32, n int, tol float32) int
+func avx2Float32x8CholeskyComplex(a *float32, n int) int
 func avx2Float64Add(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx2Float64Sub(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx2Float64Mul(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx2Float64Div(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx2Float64Maximum(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx2Float64Minimum(n int, out, x *float64, xStep int, y *float64, yStep int)
+func avx2Float64Pow(n int, out, x *float64, xStep int, y *float64, yStep int)
+func avx2Float64Atan2(n int, out, x *float64, xStep int, y *float64, yStep int)
+func avx2Float64Mod(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx2Float64Neg(n int, out, x *float64)
 func avx2Float64Abs(n int, out, x *float64)
+func avx2Float64Sign(n int, out, x *float64)
+func avx2Float64Floor(n int, out, x *float64)
+func avx2Float64Ceil(n int, out, x *float64)
+func avx2Float64Round(n int, out, x *float64)
 func avx2Float64Sqrt(n int, out, x *float64)
 func avx2Float64Exp(n int, out, x *float64)
+func avx2Float64Expm1(n int, out, x *float64)
+func avx2Float64Sinh(n int, out, x *float64)
+func avx2Float64Cosh(n int, out, x *float64)
+func avx2Float64Tanh(n int, out, x *float64)
+func avx2Float64Erf(n int, out, x *float64)
 func avx2Float64Log(n int, out, x *float64)
+func avx2Float64Log2(n int, out, x *float64)
+func avx2Float64Log10(n int, out, x *float64)
+func avx2Float64Log1p(n int, out, x *float64)
+func avx2Float64Asinh(n int, out, x *float64)
+func avx2Float64Sin(n int, out, x *float64)
+func avx2Float64Cos(n int, out, x *float64)
+func avx2Float64Tan(n int, out, x *float64)
+func avx2Float64Asin(n int, out, x *float64)
+func avx2Float64Acos(n int, out, x *float64)
+func avx2Float64Atan(n int, out, x *float64)
 func avx2Float64Axpy(n int, alpha float64, x, y *float64)
 func avx2Float64Dot(n int, x, y *float64) float64
 func avx2Float64Sum(n int, x *float64) float64
@@ -211,32 +503,101 @@ func avx2Float64SymmetricColumn(n int, col, v, p, x, y *float64, v0, p0, x0 floa
 func avx2Float64Rotate(n int, pairs, z *float64, step int)
 func avx2Float64Butterflies4(groups, run int, y, x, twiddles *float64)
 func avx2Float64Butterflies(radix, groups, run int, y, x, twiddles, factors *float64)
-func avx2Float64Prefetch(n int, x *float64)
-func avx2Float64Norm1(a *float64, n, cols int, norm *float64)
-func avx2Float64Eliminate(a *float64, n, cols int, sign *float64)
-func avx2Float64BackSubstitute(a *float64, n, cols int)
-func avx2Float64Determinant(a *float64, n int, sign *float64) int
-func avx2Float64Asymmetric(a *float64, n int, tol float64) int
-func avx2Float64Cholesky(a *float64, n int) int
-func avx2Float64Normalise(a *float64, count int, scale *float64) int
-func avx2Float64Tridiagonalise(a *float64, n int, d, e, tau *float64)
-func avx2Float64FormQ(a *float64, n int, tau *float64)
-func avx2Float64Deflate(d, e *float64, n int, shift *float64) (top, open int)
-func avx2Float64Sweep(d, e *float64, top, n int, shift, z *float64, rows int) int
-func avx2Float64Orthogonalise(a *float64, m, n, step, rows int, tol float64) int
-func avx2Float64Lengths(a *float64, m, n, step int, s *float64) int
-func avx2Float64Sort(w *float64, n int, order float64, scale, z *float64, step, rows int)
+func avx2Float64x4Gather(a *float64, places *int, count int, lines *float64, step int)
+func avx2Float64x4Scatter(a *float64, places *int, count int, lines *float64, step int)
+func avx2Float64x4Identity(a *float64, n, step int)
+func avx2Float64x4Norm1(a *float64, n, cols int, norm *float64)
+func avx2Float64x4Eliminate(a *float64, n, cols int, sign *float64)
+func avx2Float64x4BackSubstitute(a *float64, n, cols int)
+func avx2Float64x4Determinant(a *float64, n int, sign *float64) int
+func avx2Float64x4Asymmetric(a *float64, n int, tol float64) int
+func avx2Float64x4Cholesky(a *float64, n int) int
+func avx2Float64x4Triangularise(a *float64, n, steps, cols int) int
+func avx2Float64x4Normalise(a *float64, count int, scale *float64) int
+func avx2Float64x4Tridiagonalise(a *float64, n int, d, e, tau, work *float64)
+func avx2Float64x4FormQ(a *float64, n int, tau *float64)
+func avx2Float64x4Diagonalise(d, e *float64, n int, z *float64, rows int) int
+func avx2Float64x4Orthogonalise(a *float64, m, n, rows int, tol float64) int
+func avx2Float64x4Lengths(a *float64, m, n, rows int, s *float64) int
+func avx2Float64x4Sort(w *float64, n int, order float64, scale, z *float64, rows int)
+func avx2Float64x4IdentityComplex(a *float64, n, step int)
+func avx2Float64x4Norm1Complex(a *float64, n, cols int, norm *float64)
+func avx2Float64x4EliminateComplex(a *float64, n, cols int, sign *float64)
+func avx2Float64x4BackSubstituteComplex(a *float64, n, cols int)
+func avx2Float64x4DeterminantComplex(a *float64, n int, sign *float64) int
+func avx2Float64x4AsymmetricComplex(a *float64, n int, tol float64) int
+func avx2Float64x4CholeskyComplex(a *float64, n int) int
+func avx2Float64x4TriangulariseComplex(a *float64, n, steps, cols int) int
+func avx2Float64x4TridiagonaliseComplex(a *float64, n int, d, e, tau, work *float64)
+func avx2Float64x4FormQComplex(a *float64, n int, tau *float64)
+func avx2Float64x4OrthogonaliseComplex(a *float64, m, n, rows int, tol float64) int
+func avx2Float64x4ImbalancedComplex(a *float64, n, rows int) int
+func avx2Float64x4SchurComplex(a *float64, n, rows int) int
+func avx2Float64x4EigenvectorsComplex(a *float64, n int, v, work *float64)
+func avx2Float64x8Gather(a *float64, places *int, count int, lines *float64, step int)
+func avx2Float64x8Scatter(a *float64, places *int, count int, lines *float64, step int)
+func avx2Float64x8Identity(a *float64, n, step int)
+func avx2Float64x8Norm1(a *float64, n, cols int, norm *float64)
+func avx2Float64x8Eliminate(a *float64, n, cols int, sign *float64)
+func avx2Float64x8BackSubstitute(a *float64, n, cols int)
+func avx2Float64x8Determinant(a *float64, n int, sign *float64) int
+func avx2Float64x8Asymmetric(a *float64, n int, tol float64) int
+func avx2Float64x8Cholesky(a *float64, n int) int
+func avx2Float64x8Triangularise(a *float64, n, steps, cols int) int
+func avx2Float64x8Normalise(a *float64, count int, scale *float64) int
+func avx2Float64x8Tridiagonalise(a *float64, n int, d, e, tau, work *float64)
+func avx2Float64x8FormQ(a *float64, n int, tau *float64)
+func avx2Float64x8Diagonalise(d, e *float64, n int, z *float64, rows int) int
+func avx2Float64x8Orthogonalise(a *float64, m, n, rows int, tol float64) int
+func avx2Float64x8Lengths(a *float64, m, n, rows int, s *float64) int
+func avx2Float64x8Sort(w *float64, n int, order float64, scale, z *float64, rows int)
+func avx2Float64x8IdentityComplex(a *float64, n, step int)
+func avx2Float64x8Norm1Complex(a *float64, n, cols int, norm *float64)
+func avx2Float64x8EliminateComplex(a *float64, n, cols int, sign *float64)
+func avx2Float64x8BackSubstituteComplex(a *float64, n, cols int)
+func avx2Float64x8DeterminantComplex(a *float64, n int, sign *float64) int
+func avx2Float64x8AsymmetricComplex(a *float64, n int, tol float64) int
+func avx2Float64x8CholeskyComplex(a *float64, n int) int
+func avx2Float64x8TriangulariseComplex(a *float64, n, steps, cols int) int
+func avx2Float64x8TridiagonaliseComplex(a *float64, n int, d, e, tau, work *float64)
+func avx2Float64x8FormQComplex(a *float64, n int, tau *float64)
+func avx2Float64x8OrthogonaliseComplex(a *float64, m, n, rows int, tol float64) int
+func avx2Float64x8ImbalancedComplex(a *float64, n, rows int) int
+func avx2Float64x8SchurComplex(a *float64, n, rows int) int
+func avx2Float64x8EigenvectorsComplex(a *float64, n int, v, work *float64)
 func avx512Float32Add(n int, out, x *float32, xStep int, y *float32, yStep int)
 func avx512Float32Sub(n int, out, x *float32, xStep int, y *float32, yStep int)
 func avx512Float32Mul(n int, out, x *float32, xStep int, y *float32, yStep int)
 func avx512Float32Div(n int, out, x *float32, xStep int, y *float32, yStep int)
 func avx512Float32Maximum(n int, out, x *float32, xStep int, y *float32, yStep int)
 func avx512Float32Minimum(n int, out, x *float32, xStep int, y *float32, yStep int)
+func avx512Float32Pow(n int, out, x *float32, xStep int, y *float32, yStep int)
+func avx512Float32Atan2(n int, out, x *float32, xStep int, y *float32, yStep int)
+func avx512Float32Mod(n int, out, x *float32, xStep int, y *float32, yStep int)
 func avx512Float32Neg(n int, out, x *float32)
 func avx512Float32Abs(n int, out, x *float32)
+func avx512Float32Sign(n int, out, x *float32)
+func avx512Float32Floor(n int, out, x *float32)
+func avx512Float32Ceil(n int, out, x *float32)
+func avx512Float32Round(n int, out, x *float32)
 func avx512Float32Sqrt(n int, out, x *float32)
 func avx512Float32Exp(n int, out, x *float32)
+func avx512Float32Expm1(n int, out, x *float32)
+func avx512Float32Sinh(n int, out, x *float32)
+func avx512Float32Cosh(n int, out, x *float32)
+func avx512Float32Tanh(n int, out, x *float32)
+func avx512Float32Erf(n int, out, x *float32)
 func avx512Float32Log(n int, out, x *float32)
+func avx512Float32Log2(n int, out, x *float32)
+func avx512Float32Log10(n int, out, x *float32)
+func avx512Float32Log1p(n int, out, x *float32)
+func avx512Float32Asinh(n int, out, x *float32)
+func avx512Float32Sin(n int, out, x *float32)
+func avx512Float32Cos(n int, out, x *float32)
+func avx512Float32Tan(n int, out, x *float32)
+func avx512Float32Asin(n int, out, x *float32)
+func avx512Float32Acos(n int, out, x *float32)
+func avx512Float32Atan(n int, out, x *float32)
 func avx512Float32Axpy(n int, alpha float32, x, y *float32)
 func avx512Float32Dot(n int, x, y *float32) float32
 func avx512Float32Sum(n int, x *float32) float32
@@ -248,24 +609,55 @@ func avx512Float32SmallProducts(count, m, n, k int, alpha float32, a *float32, a
 func avx512Float32Substitute(n int, t *float32, down, across int, unit bool, x *float32, xStep int)
 func avx512Float32Butterflies4(groups, run int, y, x, twiddles *float32)
 func avx512Float32Butterflies(radix, groups, run int, y, x, twiddles, factors *float32)
-func avx512Float32Prefetch(n int, x *float32)
-func avx512Float32Norm1(a *float32, n, cols int, norm *float32)
-func avx512Float32Eliminate(a *float32, n, cols int, sign *float32)
-func avx512Float32BackSubstitute(a *float32, n, cols int)
-func avx512Float32Determinant(a *float32, n int, sign *float32) int
-func avx512Float32Asymmetric(a *float32, n int, tol float32) int
-func avx512Float32Cholesky(a *float32, n int) int
+func avx512Float32x16Gather(a *float32, places *int, count int, lines *float32, step int)
+func avx512Float32x16Scatter(a *float32, places *int, count int, lines *float32, step int)
+func avx512Float32x16Identity(a *float32, n, step int)
+func avx512Float32x16Norm1(a *float32, n, cols int, norm *float32)
+func avx512Float32x16Eliminate(a *float32, n, cols int, sign *float32)
+func avx512Float32x16BackSubstitute(a *float32, n, cols int)
+func avx512Float32x16Determinant(a *float32, n int, sign *float32) int
+func avx512Float32x16Asymmetric(a *float32, n int, tol float32) int
+func avx512Float32x16Cholesky(a *float32, n int) int
+func avx512Float32x16IdentityComplex(a *float32, n, step int)
+func avx512Float32x16Norm1Complex(a *float32, n, cols int, norm *float32)
+func avx512Float32x16EliminateComplex(a *float32, n, cols int, sign *float32)
+func avx512Float32x16BackSubstituteComplex(a *float32, n, cols int)
+func avx512Float32x16DeterminantComplex(a *float32, n int, sign *float32) int
+func avx512Float32x16AsymmetricComplex(a *float32, n int, tol float32) int
+func avx512Float32x16CholeskyComplex(a *float32, n int) int
 func avx512Float64Add(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx512Float64Sub(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx512Float64Mul(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx512Float64Div(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx512Float64Maximum(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx512Float64Minimum(n int, out, x *float64, xStep int, y *float64, yStep int)
+func avx512Float64Pow(n int, out, x *float64, xStep int, y *float64, yStep int)
+func avx512Float64Atan2(n int, out, x *float64, xStep int, y *float64, yStep int)
+func avx512Float64Mod(n int, out, x *float64, xStep int, y *float64, yStep int)
 func avx512Float64Neg(n int, out, x *float64)
 func avx512Float64Abs(n int, out, x *float64)
+func avx512Float64Sign(n int, out, x *float64)
+func avx512Float64Floor(n int, out, x *float64)
+func avx512Float64Ceil(n int, out, x *float64)
+func avx512Float64Round(n int, out, x *float64)
 func avx512Float64Sqrt(n int, out, x *float64)
 func avx512Float64Exp(n int, out, x *float64)
+func avx512Float64Expm1(n int, out, x *float64)
+func avx512Float64Sinh(n int, out, x *float64)
+func avx512Float64Cosh(n int, out, x *float64)
+func avx512Float64Tanh(n int, out, x *float64)
+func avx512Float64Erf(n int, out, x *float64)
 func avx512Float64Log(n int, out, x *float64)
+func avx512Float64Log2(n int, out, x *float64)
+func avx512Float64Log10(n int, out, x *float64)
+func avx512Float64Log1p(n int, out, x *float64)
+func avx512Float64Asinh(n int, out, x *float64)
+func avx512Float64Sin(n int, out, x *float64)
+func avx512Float64Cos(n int, out, x *float64)
+func avx512Float64Tan(n int, out, x *float64)
+func avx512Float64Asin(n int, out, x *float64)
+func avx512Float64Acos(n int, out, x *float64)
+func avx512Float64Atan(n int, out, x *float64)
 func avx512Float64Axpy(n int, alpha float64, x, y *float64)
 func avx512Float64Dot(n int, x, y *float64) float64
 func avx512Float64Sum(n int, x *float64) float64
@@ -279,18 +671,34 @@ func avx512Float64SymmetricColumn(n int, col, v, p, x, y *float64, v0, p0, x0 fl
 func avx512Float64Rotate(n int, pairs, z *float64, step int)
 func avx512Float64Butterflies4(groups, run int, y, x, twiddles *float64)
 func avx512Float64Butterflies(radix, groups, run int, y, x, twiddles, factors *float64)
-func avx512Float64Prefetch(n int, x *float64)
-func avx512Float64Norm1(a *float64, n, cols int, norm *float64)
-func avx512Float64Eliminate(a *float64, n, cols int, sign *float64)
-func avx512Float64BackSubstitute(a *float64, n, cols int)
-func avx512Float64Determinant(a *float64, n int, sign *float64) int
-func avx512Float64Asymmetric(a *float64, n int, tol float64) int
-func avx512Float64Cholesky(a *float64, n int) int
-func avx512Float64Normalise(a *float64, count int, scale *float64) int
-func avx512Float64Tridiagonalise(a *float64, n int, d, e, tau *float64)
-func avx512Float64FormQ(a *float64, n int, tau *float64)
-func avx512Float64Deflate(d, e *float64, n int, shift *float64) (top, open int)
-func avx512Float64Sweep(d, e *float64, top, n int, shift, z *float64, rows int) int
-func avx512Float64Orthogonalise(a *float64, m, n, step, rows int, tol float64) int
-func avx512Float64Lengths(a *float64, m, n, step int, s *float64) int
-func avx512Float64Sort(w *float64, n int, order float64, scale, z *float64, step, rows int)
+func avx512Float64x8Gather(a *float64, places *int, count int, lines *float64, step int)
+func avx512Float64x8Scatter(a *float64, places *int, count int, lines *float64, step int)
+func avx512Float64x8Identity(a *float64, n, step int)
+func avx512Float64x8Norm1(a *float64, n, cols int, norm *float64)
+func avx512Float64x8Eliminate(a *float64, n, cols int, sign *float64)
+func avx512Float64x8BackSubstitute(a *float64, n, cols int)
+func avx512Float64x8Determinant(a *float64, n int, sign *float64) int
+func avx512Float64x8Asymmetric(a *float64, n int, tol float64) int
+func avx512Float64x8Cholesky(a *float64, n int) int
+func avx512Float64x8Triangularise(a *float64, n, steps, cols int) int
+func avx512Float64x8Normalise(a *float64, count int, scale *float64) int
+func avx512Float64x8Tridiagonalise(a *float64, n int, d, e, tau, work *float64)
+func avx512Float64x8FormQ(a *float64, n int, tau *float64)
+func avx512Float64x8Diagonalise(d, e *float64, n int, z *float64, rows int) int
+func avx512Float64x8Orthogonalise(a *float64, m, n, rows int, tol float64) int
+func avx512Float64x8Lengths(a *float64, m, n, rows int, s *float64) int
+func avx512Float64x8Sort(w *float64, n int, order float64, scale, z *float64, rows int)
+func avx512Float64x8IdentityComplex(a *float64, n, step int)
+func avx512Float64x8Norm1Complex(a *float64, n, cols int, norm *float64)
+func avx512Float64x8EliminateComplex(a *float64, n, cols int, sign *float64)
+func avx512Float64x8BackSubstituteComplex(a *float64, n, cols int)
+func avx512Float64x8DeterminantComplex(a *float64, n int, sign *float64) int
+func avx512Float64x8AsymmetricComplex(a *float64, n int, tol float64) int
+func avx512Float64x8CholeskyComplex(a *float64, n int) int
+func avx512Float64x8TriangulariseComplex(a *float64, n, steps, cols int) int
+func avx512Float64x8TridiagonaliseComplex(a *float64, n int, d, e, tau, work *float64)
+func avx512Float64x8FormQComplex(a *float64, n int, tau *float64)
+func avx512Float64x8OrthogonaliseComplex(a *float64, m, n, rows int, tol float64) int
+func avx512Float64x8ImbalancedComplex(a *float64, n, rows int) int
+func avx512Float64x8SchurComplex(a *float64, n, rows int) int
+func avx512Float64x8EigenvectorsComplex(a *float64, n int, v, work *float64)

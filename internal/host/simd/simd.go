@@ -1,14 +1,12 @@
-// Package simd holds the host's vector kernels: small routines in assembly that
+// Package simd holds the host's vector kernels: small routines in machine code that
 // work on several numbers at once. A vector is one register of such numbers, and
 // each place in it is a lane.
 //
-// Start with Kernels, which lists them; the program in gen writes their assembly.
-// There is a set for amd64 with AVX2 and FMA, and one for AVX-512, and the best is
-// chosen at start-up. Elsewhere there is none, and callers use plain Go.
+// Start with Kernels, which lists them; the program in gen writes their code. There
+// are sets for AVX2 with FMA and for AVX-512 on amd64, for NEON on arm64, and for SIMD128
+// in a browser. The best is chosen at start-up. Where there is none, callers use plain Go.
 // GODEBUG=cpu.avx512f=off or cpu.avx2=off hides an instruction set.
 package simd
-
-import "runtime"
 
 //go:generate go run ./gen
 
@@ -27,8 +25,14 @@ type Kernels[R any] struct {
 
 	// These set out[i] from x[i*xStep] and y[i*yStep]. Each step is 1, or one is 0.
 	Add, Sub, Mul, Div, Maximum, Minimum func(n int, out, x *R, xStep int, y *R, yStep int)
-	// Exp and Log are within an ulp, and the others exact.
-	Neg, Abs, Sqrt, Exp, Log func(n int, out, x *R)
+	// Exp and Log are within an ulp, or unit in the last place, and the others exact.
+	Neg, Abs, Sign, Floor, Ceil, Round, Sqrt, Exp, Log func(n int, out, x *R)
+	// These are within 2 ulps, and Mod is exact. Both steps may be 0. They may be used only if Fused is set.
+	Pow, Atan2, Mod                 func(n int, out, x *R, xStep int, y *R, yStep int)
+	Expm1, Sinh, Cosh, Tanh, Erf    func(n int, out, x *R)
+	Log2, Log10, Log1p, Asinh       func(n int, out, x *R)
+	Sin, Cos, Tan, Asin, Acos, Atan func(n int, out, x *R)
+
 	// Axpy adds alpha*x to y.
 	Axpy func(n int, alpha R, x, y *R)
 	// These keep four vectors of partial sums.
@@ -66,55 +70,22 @@ type Kernels[R any] struct {
 	Butterflies4 func(groups, run int, y, x, twiddles *R)
 	Butterflies  func(radix, groups, run int, y, x, twiddles, factors *R)
 
-	// Prefetch asks for n elements to be brought into the cache.
-	Prefetch func(n int, x *R)
-
-	// The others work on a column-major matrix in each lane, so that counts and
-	// steps are in vectors. An int result has a bit set for each lane whose result
-	// is unreliable, and must be computed in another way.
-
-	// Norm1 gives the largest column sum, or NaN if any is not finite.
-	Norm1 func(a *R, n, cols int, norm *R)
-	// Eliminate makes a upper triangular by partial pivoting, and leaves the rest unspecified.
-	// It gives the sign of the permutation.
-	Eliminate func(a *R, n, cols int, sign *R)
-	// BackSubstitute then solves for the columns after the first n.
-	BackSubstitute func(a *R, n, cols int)
-	// Determinant multiplies sign by the diagonal. A lane is unreliable if a pivot
-	// is extreme, or the product leaves the range.
-	Determinant func(a *R, n int, sign *R) int
-	// Asymmetric returns the lanes that fail backend.OpScreen's test off the diagonal.
-	Asymmetric func(a *R, n int, tol R) int
-	// Cholesky replaces a by the factor of its lower triangle.
-	Cholesky func(a *R, n int) int
-
-	// These are for float64.
-
-	// Normalise scales a by a power of two. A denormal or non-finite matrix is unreliable.
-	Normalise func(a *R, count int, scale *R) int
-	// Tridiagonalise reduces the lower triangle to d and e, and FormQ then makes a the basis.
-	Tridiagonalise func(a *R, n int, d, e, tau *R)
-	FormQ          func(a *R, n int, tau *R)
-	// Deflate zeroes the negligible e. It returns the first place that is left in
-	// any lane, and the lanes with any left, for whose first it sets Wilkinson's shift.
-	Deflate func(d, e *R, n int, shift *R) (top, open int)
-	// Sweep is an implicit QL step on places top to n, and on the columns of z.
-	Sweep func(d, e *R, top, n int, shift, z *R, rows int) int
-	// Orthogonalise rotates each pair of columns whose first m rows have a cosine
-	// above tol, and returns the lanes in which it found any.
-	Orthogonalise func(a *R, m, n, step, rows int, tol R) int
-	// Lengths divides the first m rows of each column by their length, s. A lane is
-	// unreliable if a column is too short to have a direction.
-	Lengths func(a *R, m, n, step int, s *R) int
-	// Sort puts order*w in ascending order, with the columns of z, and undoes Normalise on w.
-	Sort func(w *R, n int, order R, scale, z *R, step, rows int)
+	// Groups has the kernels for many small matrices, from the fewest lanes to the most.
+	Groups []Group[R]
 }
-
-// Possible is false on the processors that have no kernels. Code that asks first is left out of those builds.
-const Possible = runtime.GOARCH == "amd64"
 
 // Name is the instruction set in use, or empty.
 var Name, singles, doubles = best()
+
+// Fused reports whether the kernels round x y + z once. Only some browsers round it twice.
+var Fused = doubles != nil && fuses(doubles)
+
+func fuses(k *Kernels[float64]) bool {
+	const step = 0x1p-30
+	x, sum := 1+step, -1.0
+	k.Axpy(1, 1-step, &x, &sum)
+	return sum == -step*step
+}
 
 // For returns the kernels for R, or nil if it is not float32 or float64, or there are none.
 func For[R any]() *Kernels[R] {

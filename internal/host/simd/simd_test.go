@@ -1,3 +1,5 @@
+//go:build !js
+
 package simd
 
 import (
@@ -17,7 +19,12 @@ func TestAssemblyIsCurrent(t *testing.T) {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	for _, name := range []string{"kernels_amd64.s", "kernels_amd64.go"} {
+	files, err := os.ReadDir(folder)
+	if err != nil || len(files) == 0 {
+		t.Fatalf("nothing was written: %v", err)
+	}
+	for _, file := range files {
+		name := file.Name()
 		want, errWant := os.ReadFile(filepath.Join(folder, name))
 		if got, err := os.ReadFile(name); err != nil || errWant != nil || !bytes.Equal(got, want) {
 			t.Errorf("%s is out of date (%v, %v); run go generate ./internal/host/simd", name, err, errWant)

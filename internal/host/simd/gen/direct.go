@@ -1,19 +1,12 @@
 package main
 
-import (
-	"math"
-
-	asm "github.com/mmcloughlin/avo/build"
-)
-
-// These kernels factor one matrix in each lane. They round after every
-// multiplication, in the order of package portable's loops, so a matrix gets the
-// same digits, and the same exact zeros, on either path.
+// These kernels factor one matrix in each lane. They round as package portable's loops do, and
+// in their order, so a real matrix gets the same digits, and the same exact zeros, on either path.
 
 // stack is the lane matrices of parameters a and n. Rows are counted in bytes.
 type stack struct{ first, height integer }
 
-func stackParam() stack { return stack{first: param("a"), height: vectorsParam("n")} }
+func stackParam() stack { return stack{first: param("a"), height: elementsParam("n")} }
 
 // end is the address after the columns that a parameter counts.
 func (a stack) end(cols string) integer { return advance(times(a.height, param(cols)), a.first) }
@@ -33,30 +26,57 @@ func (a stack) later(k, col integer, body func(j, other integer)) {
 	after(k, a.height, func(j integer) { body(j, advance(other, a.height)) })
 }
 
-func largestFinite() vector { return constant(byPrecision(math.MaxFloat32, math.MaxFloat64)) }
+// update changes the element at m.
+func update(m memory, change func(element) element) { write(m, change(read(m))) }
 
-// swapIn exchanges x and y in the lanes of m.
-func swapIn(m mask, x, y value) {
-	p, q := load(x), load(y)
-	set(x, choose(m, q, p))
-	set(y, choose(m, p, q))
+// deduct subtracts x y from the element at m. Go's compiler fuses the two steps on arm64 alone.
+func deduct(m memory, x, y element) {
+	update(m, func(z element) element {
+		switch {
+		case isComplex():
+			re := sub(mul(x.re, y.re), mul(x.im, y.im))
+			im := add(mul(x.re, y.im), mul(x.im, y.re))
+			return z.minus(element{re, im})
+		case on.architecture == "arm64":
+			return z.minusProduct(x, y)
+		}
+		return z.minus(x.times(y))
+	})
+}
+
+// swapIn exchanges the elements at x and y in the lanes of m.
+func swapIn(m mask, x, y memory) {
+	for k := range on.parts {
+		p, q := load(shifted(x, k)), load(shifted(y, k))
+		set(shifted(x, k), choose(m, q, p))
+		set(shifted(y, k), choose(m, p, q))
+	}
 }
 
 // bringForward finds in each lane the first of list[k:end] whose key is the best,
 // and has exchange swap it with k.
 func bringForward(
-	list, k, end integer, key func(vector) vector, better func(vector, value) vector, exchange func(i integer, m mask),
+	list, k, end integer, key func(element) vector, better func(vector, value) vector, exchange func(i integer, m mask),
 ) {
-	own := key(load(at(list, k)))
+	own := key(read(at(list, k)))
 	best := load(own)
-	after(k, end, func(i integer) { set(best, better(key(load(at(list, i))), best)) })
+	after(k, end, func(i integer) { set(best, better(key(read(at(list, i))), best)) })
 	taken := compare(own, equal, best)
 	after(k, end, func(i integer) {
-		m := without(compare(key(load(at(list, i))), equal, best), taken)
+		m := without(compare(key(read(at(list, i))), equal, best), taken)
 		ifAny(m, func() {
 			include(taken, m)
 			exchange(i, m)
 		})
+	})
+}
+
+func identity() {
+	a, step := stackParam(), elementsParam("step")
+	upward(imm(0), a.height, func(k integer) {
+		upward(imm(0), a.height, func(i integer) { write(at(a.first, i), zeroElement()) })
+		set(at(a.first, k), constant(1))
+		advance(a.first, step)
 	})
 }
 
@@ -67,35 +87,41 @@ func norm1() {
 	zeroOrNaN := zero() // x - x is NaN unless x is finite
 	columns(a.first, a.end("cols"), a.height, func(col integer) {
 		sum := zero()
-		upward(imm(0), a.height, func(i integer) { set(sum, add(sum, abs(load(at(col, i))))) })
+		upward(imm(0), a.height, func(i integer) { set(sum, add(sum, read(at(col, i)).modulus())) })
 		set(most, larger(most, sum))
 		set(zeroOrNaN, add(zeroOrNaN, sub(sum, sum)))
 	})
 	set(at(param("norm")), add(most, zeroOrNaN))
 }
 
+// nonzero returns z with 1 in place of 0, and the lanes that had 0.
+func nonzero(z element) (element, mask) {
+	wasZero := isZero(z.abs1())
+	z.re = choose(wasZero, constant(1), z.re)
+	return z, wasZero
+}
+
 // eliminate is Gaussian elimination with partial pivoting. Each lane exchanges its own rows.
 func eliminate() {
 	a := stackParam()
-	sign := constant(1)
+	sign := load(constant(1))
 	end := a.end("cols")
 	a.diagonal(func(k, col integer) {
-		bringForward(col, k, a.height, abs, larger, func(i integer, m mask) {
+		bringForward(col, k, a.height, element.abs1, larger, func(i integer, m mask) {
 			set(sign, choose(m, neg(sign), sign))
 			columns(col, end, a.height, func(other integer) { swapIn(m, at(other, k), at(other, i)) })
 		})
-		unless(plus(k, vectors(1)), asm.JEQ, a.height, func() {
-			pivot := load(at(col, k))
-			pivot = choose(compare(pivot, equal, zero()), constant(1), pivot) // the column is zero, and stays so
-			after(k, a.height, func(i integer) {
-				l := div(load(at(col, i)), pivot) // l = A[i,k] / A[k,k]
-				columns(plus(col, a.height), end, a.height, func(other integer) {
-					set(at(other, i), sub(load(at(other, i)), mul(l, at(other, k)))) // A[i,j] -= l A[k,j]
-				})
+		when(plus(k, elements(1)), notEqual, a.height, func() {
+			pivot, _ := nonzero(read(at(col, k))) // a column that is zero stays so
+			overPivot := pivot.divider()
+			after(k, a.height, func(i integer) { update(at(col, i), overPivot) }) // L[i,k] = A[i,k] / A[k,k]
+			columns(plus(col, a.height), end, a.height, func(other integer) {
+				u := read(at(other, k))
+				after(k, a.height, func(i integer) { deduct(at(other, i), read(at(col, i)), u) }) // A[i,j] -= L[i,k] A[k,j]
 			})
 		})
 	})
-	set(at(param("sign")), sign)
+	write(at(param("sign")), fromReal(sign))
 }
 
 // backSubstitute solves U x = b for each column b after the first n.
@@ -104,14 +130,11 @@ func backSubstitute() {
 	sides, end := a.end("n"), a.end("cols")
 	col := copyOf(sides)
 	downward(imm(0), a.height, func(k integer) {
-		asm.SUBQ(a.height, col)
-		pivot := load(at(col, k))
+		overPivot := read(at(retreat(col, a.height), k)).divider()
 		columns(sides, end, a.height, func(b integer) {
-			x := div(load(at(b, k)), pivot) // x[k] = b[k] / U[k,k]
-			set(at(b, k), x)
-			upward(imm(0), k, func(i integer) {
-				set(at(b, i), sub(load(at(b, i)), mul(x, at(col, i)))) // b[i] -= U[i,k] x[k]
-			})
+			x := overPivot(read(at(b, k))) // x[k] = b[k] / U[k,k]
+			write(at(b, k), x)
+			upward(imm(0), k, func(i integer) { deduct(at(b, i), x, read(at(col, i))) }) // b[i] -= U[i,k] x[k]
 		})
 	})
 }
@@ -119,65 +142,67 @@ func backSubstitute() {
 // determinant is det A = sign · ∏ U[k,k].
 func determinant() {
 	a, sign := stackParam(), param("sign")
-	product := load(at(sign))
+	product := read(at(sign))
 	singular, unreliable := noLanes(), noLanes()
 	a.diagonal(func(k, col integer) {
-		pivot := load(at(col, k))
-		isZero := compare(pivot, equal, zero())
-		include(singular, isZero)
-		pivot = choose(isZero, constant(1), pivot)
+		pivot, wasZero := nonzero(read(at(col, k)))
+		include(singular, wasZero)
 		// A multiplier is a ratio of two rows, so it may have underflowed if their pivots' squares would.
-		size := abs(pivot)
+		size := pivot.abs1()
 		include(unreliable, compare(size, less, constant(byPrecision(0x1p-56, 0x1p-500))))
-		include(unreliable, compare(size, above, constant(byPrecision(0x1p56, 0x1p500))))
-		set(product, mul(product, pivot))
-		include(unreliable, compare(abs(product), less, constant(byPrecision(0x1p-126, 0x1p-1022))))
+		include(unreliable, above(size, constant(byPrecision(0x1p56, 0x1p500))))
+		product.become(product.times(pivot))
+		include(unreliable, compare(product.abs1(), less, constant(byPrecision(0x1p-126, 0x1p-1022))))
 	})
-	include(unreliable, compare(abs(product), notAtMost, largestFinite()))
-	set(at(sign), choose(singular, zero(), product))
-	result(0, bitsOf(unreliable))
+	include(unreliable, notFinite(product.abs1()))
+	write(at(sign), product.except(singular))
+	result("ret", bitsOf(unreliable))
 }
 
-// asymmetric finds the lanes in which |A[j,k] - A[k,j]| > tol (|A[j,k]| + |A[k,k]| + |A[j,j]|).
+// asymmetric finds the lanes in which |A[j,k] - conj(A[k,j])| > tol (|A[j,k]| + |A[k,k]| + |A[j,j]|).
 func asymmetric() {
 	a := stackParam()
-	tol := broadcast(argument("tol"))
+	tol := broadcastParam("tol")
 	failed := noLanes()
 	a.diagonal(func(k, col integer) {
-		corner := abs(load(at(col, k)))
-		a.later(k, col, func(j, other integer) {
-			x := load(at(col, j))
-			near := add(add(abs(x), corner), abs(load(at(other, j))))
-			gap := abs(sub(x, at(other, k)))
+		corner := read(at(col, k)).abs1()
+		test := func(j, other integer) {
+			x := read(at(col, j))
+			near := add(add(x.abs1(), corner), read(at(other, j)).abs1())
+			gap := x.minus(read(at(other, k)).conj()).abs1()
 			allowed := smaller(largestFinite(), mul(tol, near)) // if infinite, it would pass an infinite element
 			include(failed, compare(gap, notAtMost, allowed))
-		})
+		}
+		if isComplex() {
+			test(k, col)
+		}
+		a.later(k, col, test)
 	})
-	result(0, bitsOf(failed))
+	result("ret", bitsOf(failed))
 }
 
-// cholesky is A = L Lᵀ, by the outer-product algorithm (Golub and Van Loan, Matrix
+// cholesky is A = L Lᴴ, by the outer-product algorithm (Golub and Van Loan, Matrix
 // Computations, section 4.2).
 func cholesky() {
 	a := stackParam()
 	unreliable := noLanes()
 	a.diagonal(func(k, col integer) {
-		square := load(at(col, k))
+		corner := read(at(col, k))
 		// Below this floor, the products that made the square may have lost digits to underflow.
-		include(unreliable, compare(square, notAbove, constant(byPrecision(0x1p-100, 0x1p-960))))
-		include(unreliable, compare(square, above, largestFinite()))
-		root := sqrt(square) // L[k,k] = √A[k,k]
-		set(at(col, k), root)
+		include(unreliable, notAbove(corner.re, constant(byPrecision(0x1p-100, 0x1p-960))))
+		include(unreliable, notFinite(corner.abs1()))
+		root := sqrt(corner.re) // L[k,k] = √A[k,k]
+		write(at(col, k), fromReal(root))
 		after(k, a.height, func(i integer) {
-			set(at(col, i), div(load(at(col, i)), root)) // L[i,k] = A[i,k] / L[k,k]
+			write(at(col, i), read(at(col, i)).over(root)) // L[i,k] = A[i,k] / L[k,k]
 		})
 		a.later(k, col, func(j, other integer) {
-			l := load(at(col, j))
-			set(at(other, k), zero())
+			l := read(at(col, j)).conj()
+			write(at(other, k), zeroElement())
 			upward(j, a.height, func(i integer) {
-				set(at(other, i), sub(load(at(other, i)), mul(l, at(col, i)))) // A[i,j] -= L[i,k] L[j,k]
+				deduct(at(other, i), l, read(at(col, i))) // A[i,j] -= L[i,k] conj(L[j,k])
 			})
 		})
 	})
-	result(0, bitsOf(unreliable))
+	result("ret", bitsOf(unreliable))
 }

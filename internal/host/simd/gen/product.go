@@ -1,13 +1,9 @@
 package main
 
-import (
-	asm "github.com/mmcloughlin/avo/build"
-)
+import "github.com/eigenpad/eigenpad/internal/host/simd/gen/machine"
 
 // A tile of sums, with its factors, fills the registers.
 const tileVectors = 3
-
-func tileCols() int { return on.width / 8 }
 
 // stripVectors is the height of the strips of substitute and rotateStrip, which
 // is enough to hide the latency of a multiplication.
@@ -19,24 +15,24 @@ const ahead = 2048
 
 func pack() {
 	dst, src := param("dst"), param("src")
-	srcStep, rows := elementsParam("srcStep"), elementsParam("rows")
-	stripStep := times(vectors(tileVectors), param("depth"))
+	srcStep, rows := realsParam("srcStep"), realsParam("rows")
+	stripStep := times(param("depth"), vectors(tileVectors))
 	// The last strip may be short, and is never empty.
 	last := copyOf(imm(0))
-	while(last, asm.JLT, minus(rows, vectors(tileVectors)), func() { advance(last, vectors(tileVectors)) })
-	var masks [tileVectors]mask
+	while(last, less, minus(rows, vectors(tileVectors)), func() { advance(last, vectors(tileVectors)) })
+	var masks [tileVectors]*portion
 	for k := range masks {
 		masks[k] = firstBytes(minus(rows, last), k)
 	}
 	repeat(param("depth"), func() {
 		i, to := copyOf(imm(0)), copyOf(dst)
-		move := func(masks [tileVectors]mask) {
+		move := func(masks [tileVectors]*portion) {
 			for k, m := range masks {
 				set(shifted(at(to), k), loadSome(shifted(at(src, i), k), m))
 			}
 		}
-		while(i, asm.JLT, last, func() {
-			move([tileVectors]mask{})
+		while(i, less, last, func() {
+			move([tileVectors]*portion{})
 			advance(i, vectors(tileVectors))
 			advance(to, stripStep)
 		})
@@ -48,9 +44,9 @@ func pack() {
 
 // tile has a loop for each height, so that a short tile does no needless work.
 func tile() {
-	rows := elementsParam("rows")
+	rows := realsParam("rows")
 	for height := 1; height < tileVectors; height++ {
-		unless(rows, asm.JGT, vectors(height), func() {
+		when(rows, atMost, vectors(height), func() {
 			tileOf(height)
 			leave()
 		})
@@ -60,28 +56,28 @@ func tile() {
 
 // tileOf sums the outer products of a column of A and a row of B in registers, and then writes C.
 func tileOf(height int) {
-	c, cStep := param("c"), elementsParam("cStep")
-	sums := make([][]vector, tileCols())
+	c, cStep := param("c"), realsParam("cStep")
+	sums := make([][]vector, on.tileCols)
 	for j := range sums {
 		for k := range height {
 			sums[j] = append(sums[j], zero())
-			asm.PREFETCHT0(shifted(at(c), k))
+			prefetchInto(1, shifted(at(c), k))
 		}
-		asm.PREFETCHT0(shifted(at(c), height).Offset(-1))
+		prefetchInto(1, shifted(at(c), height).beyond(-1))
 		advance(c, cStep)
 	}
-	a, bDown := param("a"), elementsParam("bDown")
-	quads := []quad{quadOf(param("b"), elementsParam("bAcross"))}
-	if tileCols() > 4 {
-		quads = append(quads, quads[0].from(asm.GP64()))
-		asm.LEAQ(quads[0].line(4), quads[1].base)
+	a, bDown := param("a"), realsParam("bDown")
+	quads := []quad{quadOf(param("b"), realsParam("bAcross"))}
+	if on.tileCols > 4 {
+		quads = append(quads, quads[0].from(copyOf(quads[0].base)))
+		quads[1].skip()
 	}
 	repeat(param("depth"), func() {
 		column := make([]vector, height)
 		for k := range column {
 			column[k] = load(shifted(at(a), k))
-			if wide() {
-				asm.PREFETCHT0(shifted(at(a), k+4*tileVectors))
+			if on.registerBytes == 64 {
+				prefetchInto(1, shifted(at(a), k+4*tileVectors))
 			}
 		}
 		for j := range sums {
@@ -96,15 +92,13 @@ func tileOf(height int) {
 		}
 	})
 
-	masks := make([]mask, height)
-	masks[height-1] = firstBytes(elementsParam("rows"), height-1)
-	alpha := broadcast(argument("alpha"))
+	masks := make([]*portion, height)
+	masks[height-1] = firstBytes(realsParam("rows"), height-1)
+	alpha := broadcastParam("alpha")
 	c, cols := param("c"), param("cols")
-	finish := func(keep bool) {
-		end := newLabel()
+	finish := func(keep bool, end label) {
 		for j := range sums {
-			asm.CMPQ(cols, imm(j))
-			asm.JEQ(end)
+			jumpIf(cols, equal, imm(j), end)
 			for k, m := range masks {
 				to := shifted(at(c), k)
 				if keep {
@@ -115,25 +109,26 @@ func tileOf(height int) {
 			}
 			advance(c, cStep)
 		}
-		place(end)
 	}
-	unless(param("keep"), asm.JEQ, imm(0), func() {
-		finish(true)
+	when(param("keep"), notEqual, imm(0), func() {
+		block(func(end label) { finish(true, end) })
 		leave()
 	})
-	finish(false)
+	block(func(end label) { finish(false, end) })
 }
 
 // smallProducts has a loop for each depth, so that A stays in registers.
 func smallProducts() {
 	const deepest = 8
-	unless(param("bypass"), asm.JEQ, imm(0), func() {
-		smallProductsOf(32/on.size, true)
-		asm.SFENCE()
-		leave()
-	})
+	if onAMD64() { // no other vector holds 32 bytes
+		when(param("bypass"), notEqual, imm(0), func() {
+			smallProductsOf(32/on.size, true)
+			emit(machine.Instruction{Op: machine.Fence})
+			leave()
+		})
+	}
 	for depth := 1; depth <= deepest; depth++ {
-		unless(param("k"), asm.JNE, imm(depth), func() {
+		when(param("k"), equal, imm(depth), func() {
 			smallProductsOf(depth, false)
 			leave()
 		})
@@ -141,17 +136,17 @@ func smallProducts() {
 }
 
 func smallProductsOf(depth int, bypass bool) {
-	m := firstBytes(elementsParam("m"), 0)
-	alpha := broadcast(argument("alpha"))
+	m := firstBytes(realsParam("m"), 0)
+	alpha := broadcastParam("alpha")
 	a, b, c := param("a"), param("b"), param("c")
-	bDown, bAcross, cAcross := elementsParam("bDown"), elementsParam("bAcross"), elementsParam("cAcross")
+	bDown, bAcross, cAcross := realsParam("bDown"), realsParam("bAcross"), realsParam("cAcross")
 	repeat(param("count"), func() {
 		columns := make([]vector, depth)
 		from := copyOf(a)
-		aAcross := elementsParam("aAcross")
+		aAcross := realsParam("aAcross")
 		for p := range columns {
 			columns[p] = loadSome(at(from), m)
-			asm.PREFETCHT0(at(from).Offset(ahead))
+			prefetchInto(1, at(from).beyond(ahead))
 			advance(from, aAcross)
 		}
 		bCol, cCol := copyOf(b), copyOf(c)
@@ -163,18 +158,20 @@ func smallProductsOf(depth int, bypass bool) {
 				advance(from, bDown)
 			}
 			if bypass {
-				asm.VMOVNTPS(mul(alpha, sum).AsY(), at(cCol))
+				product := mul(alpha, sum)
+				store := machine.Instruction{Op: machine.StoreBypass, At: machine.Address(at(cCol))}
+				narrowed(32, func() { each(store, nil, product) })
 			} else {
 				storeSome(at(cCol), mul(alpha, sum), m)
-				asm.PREFETCHT0(at(cCol).Offset(ahead))
+				prefetchInto(1, at(cCol).beyond(ahead))
 			}
-			asm.PREFETCHT0(at(bCol).Offset(ahead))
+			prefetchInto(1, at(bCol).beyond(ahead))
 			advance(bCol, bAcross)
 			advance(cCol, cAcross)
 		})
-		advance(a, elementsParam("aNext"))
-		advance(b, elementsParam("bNext"))
-		advance(c, elementsParam("cNext"))
+		advance(a, realsParam("aNext"))
+		advance(b, realsParam("bNext"))
+		advance(c, realsParam("cNext"))
 	})
 }
 
@@ -193,13 +190,13 @@ func storeStrip(line integer, strip [stripVectors]vector) {
 
 // substitute is forward substitution, x[i] = (b[i] - Σ T[i,j] x[j]) / T[i,i], for a strip of systems.
 func substitute() {
-	row, down, across := param("t"), elementsParam("down"), elementsParam("across")
-	first, xStep := param("x"), elementsParam("xStep")
+	row, down, across := param("t"), realsParam("down"), realsParam("across")
+	first, xStep := param("x"), realsParam("xStep")
 	x := copyOf(first)
 	repeat(param("n"), func() {
 		strip := loadStrip(x)
 		t, known := copyOf(row), copyOf(first)
-		while(known, asm.JNE, x, func() {
+		while(known, notEqual, x, func() {
 			factor := broadcast(at(t))
 			for k, v := range strip {
 				subProduct(v, factor, shifted(at(known), k))
@@ -207,7 +204,7 @@ func substitute() {
 			advance(t, across)
 			advance(known, xStep)
 		})
-		unless(param("unit"), asm.JNE, imm(0), func() {
+		when(param("unit"), equal, imm(0), func() {
 			pivot := broadcast(at(t))
 			for _, v := range strip {
 				set(v, div(v, pivot))
@@ -221,10 +218,10 @@ func substitute() {
 
 // rotateStrip keeps in registers the column that each rotation hands to the next.
 func rotateStrip() {
-	pairs, z, step := param("pairs"), param("z"), elementsParam("step")
+	pairs, z, step := param("pairs"), param("z"), realsParam("step")
 	carried := loadStrip(z)
 	repeat(param("n"), func() {
-		c, s := broadcast(at(pairs)), broadcast(at(pairs).Offset(on.size))
+		c, s := broadcast(at(pairs)), broadcast(at(pairs).beyond(on.size))
 		for k, x := range carried {
 			next := load(shifted(at(z, step), k))
 			set(shifted(at(z), k), addProduct(mul(s, next), c, x)) // c x + s y

@@ -1,12 +1,5 @@
 package main
 
-import (
-	"math"
-
-	asm "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-)
-
 // These kernels find the spectrum of one matrix in each lane. A lane with nothing
 // to do gets exact identities, so no result depends on its neighbours.
 
@@ -28,7 +21,7 @@ func normalise() {
 	most := zero()
 	upward(imm(0), size, func(i integer) { set(most, larger(abs(load(at(a, i))), most)) })
 	// The bits of infinity are those of the exponent.
-	power := choose(compare(most, equal, zero()), constant(1), bitAnd(most, constant(math.Inf(1))))
+	power := choose(isZero(most), constant(1), bitAnd(most, infinity()))
 	set(at(param("scale")), power)
 	// The factor comes in two parts, since it might overflow. A fixed pair might flush
 	// the small elements on the way.
@@ -40,229 +33,139 @@ func normalise() {
 		set(at(a, i), x)
 		set(sum, add(sum, x))
 	})
-	result(0, bitsOf(compare(abs(sum), notAtMost, largestFinite())))
+	result("ret", bitsOf(notFinite(sum)))
 }
 
-// reflector turns v[top:end] into a Householder vector that starts with 1. It
-// returns tau, and the element that the reflection leaves.
-func reflector(v, top, end integer) (tau, beta vector) {
-	alpha := load(at(v, top))
-	rest := zero()
-	after(top, end, func(i integer) {
-		x := load(at(v, i))
-		addProduct(rest, x, x)
-	})
-	idle := compare(rest, less, constant(safeSquare))               // the lanes with nothing to clear
-	beta = neg(signed(sqrt(addProduct(rest, alpha, alpha)), alpha)) // β = ∓‖x‖
-	gap := sub(beta, alpha)
-	scale := choose(idle, zero(), div(constant(-1), gap))
-	set(at(v, top), constant(1))
-	after(top, end, func(i integer) { set(at(v, i), mul(scale, at(v, i))) }) // v = x/(α - β)
-	tau = choose(idle, zero(), div(gap, beta))                               // τ = (β - α)/β
-	return tau, choose(idle, alpha, beta)
-}
+// tridiagonal is the matrices of diagonalise, with diagonal d and subdiagonal e. Last is the place of d's last element.
+type tridiagonal struct{ d, e, last integer }
 
-// tridiagonalise is Householder's reduction (Golub and Van Loan, Matrix Computations,
-// section 8.3.1). Step k applies H = I - τvvᵀ on both sides, as HAH = A - vpᵀ - pvᵀ.
-func tridiagonalise() {
-	a, d, e := stackParam(), param("d"), param("e")
-	a.diagonal(func(k, v integer) {
-		set(at(d, k), load(at(v, k)))
-		top := plus(k, vectors(1))
-		unless(plus(k, vectors(2)), asm.JNE, a.height, func() { set(at(e, k), load(at(v, top))) })
-		unless(plus(k, vectors(2)), asm.JGE, a.height, func() {
-			tau, beta := reflector(v, top, a.height)
-			set(at(e, k), beta)
-			set(at(param("tau"), k), tau)
-			// The rest of d is free, and holds p = τ A v.
-			p := d
-			pv := zero()
-			after(k, a.height, func(i integer) { set(at(p, i), zero()) })
-			a.later(k, v, func(j, col integer) {
-				vj := load(at(v, j))
-				sum := addProduct(load(at(p, j)), vj, at(col, j))
-				after(j, a.height, func(i integer) {
-					x := load(at(col, i))
-					addProduct(sum, x, at(v, i))
-					set(at(p, i), addProduct(load(at(p, i)), x, vj))
-				})
-				sum = mul(sum, tau)
-				set(at(p, j), sum)
-				addProduct(pv, sum, vj)
-			})
-			// p -= ½ τ (pᵀv) v
-			half := mul(pv, mul(tau, constant(0.5)))
-			after(k, a.height, func(i integer) { set(at(p, i), subProduct(load(at(p, i)), half, at(v, i))) })
-			a.later(k, v, func(j, col integer) {
-				vj, pj := load(at(v, j)), load(at(p, j))
-				upward(j, a.height, func(i integer) {
-					x := subProduct(load(at(col, i)), pj, at(v, i))
-					set(at(col, i), subProduct(x, vj, at(p, i))) // A[i,j] -= v[i] p[j] + p[i] v[j]
-				})
-			})
+// diagonalise is the implicit QL iteration (Golub and Van Loan, Matrix Computations, section 8.3).
+// Each sweep turns T into GᵀT G, which is nearer to diagonal, and Z into Z G.
+func diagonalise() {
+	t := tridiagonal{param("d"), param("e"), minus(vectorsParam("n"), vectors(1))}
+	unreliable := noLanes()
+	sweepsLeft := plus(times(param("n"), imm(4)), imm(10))
+	block(func(done label) {
+		loop(func(again label) {
+			top, open, shift := t.deflate()
+			jumpIf(anyOf(without(open, unreliable)), equal, imm(0), done)
+			when(retreat(sweepsLeft, imm(1)), less, imm(0), func() { include(unreliable, open) })
+			t.sweep(top, shift, unreliable)
+			jumpIf(sweepsLeft, notLess, imm(0), again)
 		})
 	})
-	set(shifted(at(e, a.height), -1), zero())
-}
-
-// formQ works backwards, and builds each column from the reflector stored before it.
-func formQ() {
-	a := stackParam()
-	col := a.end("n")
-	last := minus(a.height, vectors(1))
-	downward(imm(0), a.height, func(k integer) {
-		asm.SUBQ(a.height, col)
-		done := newLabel()
-		unless(k, asm.JEQ, imm(0), func() {
-			unless(k, asm.JEQ, last, func() {
-				v := minus(col, a.height)
-				minusTau := neg(load(shifted(at(param("tau"), k), -1)))
-				a.later(k, col, func(_, other integer) {
-					s := zero()
-					after(k, a.height, func(i integer) { addProduct(s, load(at(v, i)), at(other, i)) })
-					s = mul(s, minusTau) // s = -τ vᵀq, for a later column q
-					set(at(other, k), s)
-					after(k, a.height, func(i integer) {
-						set(at(other, i), addProduct(load(at(other, i)), s, at(v, i))) // q += s v
-					})
-				})
-				// Column k is H eₖ = eₖ - τ v.
-				set(at(col, k), add(constant(1), minusTau))
-				after(k, a.height, func(i integer) { set(at(col, i), mul(minusTau, at(v, i))) })
-				asm.JMP(done)
-			})
-		})
-		// The first and the last column have no reflector, and start as the identity's.
-		set(at(col, k), constant(1))
-		a.later(k, col, func(j, other integer) {
-			set(at(col, j), zero())
-			set(at(other, k), zero())
-		})
-		place(done)
-	})
+	result("ret", bitsOf(unreliable))
 }
 
 // deflate zeroes each e[i] with e[i]² <= (eps/2)² |d[i] d[i+1]|. Comparing e with its
 // neighbours, and not with the whole matrix, keeps the digits of small eigenvalues.
-func deflate() {
-	d, e := param("d"), param("e")
-	last := advance(vectorsParam("n"), vectors(-1))
-	top := copyOf(last)
-	open := noLanes()
-	d0, d1, e0 := zero(), zero(), constant(1) // each lane's first 2×2 that is not yet diagonal
-	downward(imm(0), last, func(i integer) {
-		here, below := load(at(d, i)), load(shifted(at(d, i), 1))
-		off := load(at(e, i))
+// It returns the first place that is left in any lane, the lanes with any left, and the shift for their first.
+func (t tridiagonal) deflate() (top integer, open mask, shift vector) {
+	top, open = copyOf(t.last), noLanes()
+	d0, d1, e0 := zero(), zero(), load(constant(1)) // each lane's first 2×2 that is not yet diagonal
+	downward(imm(0), t.last, func(i integer) {
+		here, below := load(at(t.d, i)), load(shifted(at(t.d, i), 1))
+		off := load(at(t.e, i))
 		floor := constant(0x1p-1000 * normalSize * normalSize)
-		limit := addProduct(floor, abs(mul(here, below)), constant(eps*eps/4))
-		live := compare(mul(off, off), above, limit)
-		set(at(e, i), choose(live, off, zero()))
+		limit := plusProduct(floor, abs(mul(here, below)), constant(eps*eps/4))
+		live := above(mul(off, off), limit)
+		set(at(t.e, i), only(live, off))
 		set(d0, choose(live, here, d0))
 		set(d1, choose(live, below, d1))
 		set(e0, choose(live, off, e0))
 		include(open, live)
-		asm.CMPQ(bitsOf(live), imm(0))
-		asm.CMOVQNE(i, top)
+		ifAny(live, func() { assign(top, i) })
 	})
 	// With δ = (d1 - d0)/2, Wilkinson's shift is d0 - e0²/(δ ± √(δ² + e0²)).
 	half := mul(sub(d1, d0), constant(0.5))
 	square := mul(e0, e0)
-	root := signed(sqrt(addProduct(load(square), half, half)), half)
-	set(at(param("shift")), sub(d0, div(square, add(half, root))))
-	asm.SHRQ(operand.U8(4+on.width/32), top) // from bytes to vectors
-	result(0, top)
-	result(1, bitsOf(open))
+	root := signed(sqrt(plusProduct(square, half, half)), half)
+	return top, open, sub(d0, div(square, add(half, root)))
 }
 
-// rotateColumns multiplies [x y] by [c s; -s c].
-func rotateColumns(x, y, rows integer, c, s vector) {
+// rotateColumns multiplies [x y] by [c s; -conj(s) c].
+func rotateColumns(x, y, rows integer, c vector, s element) {
 	upward(imm(0), rows, func(k integer) {
-		p, q := load(at(x, k)), load(at(y, k))
-		set(at(x, k), subProduct(mul(c, p), s, q))
-		set(at(y, k), addProduct(mul(c, q), s, p))
+		first, second := at(x, k), at(y, k)
+		p, q := read(first), read(second)
+		write(first, p.scaled(c).minusConjProduct(s, q))
+		write(second, q.scaled(c).plusProduct(s, p))
 	})
 }
 
 // sweep is one implicit QL step on every block of a lane, with that lane's shift.
 // It follows sweepQL in package portable, which explains the steps.
-func sweep() {
-	d, e := param("d"), param("e")
-	top := vectorsParam("top")
-	last := advance(vectorsParam("n"), vectors(-1))
-	shift := at(param("shift"))
+func (t tridiagonal) sweep(top integer, shift vector, unreliable mask) {
+	d, e := t.d, t.e
 	rows := vectorsParam("rows")
-	col := advance(times(last, param("rows")), param("z"))
-	c, s := constant(1), constant(1)
+	col := advance(times(t.last, param("rows")), param("z"))
+	c, s := load(constant(1)), load(constant(1))
 	moved := zero()
-	lead := sub(load(at(d, last)), shift)
-	unreliable := noLanes()
+	lead := sub(load(at(d, t.last)), shift)
 	// An exact zero in e separates two blocks, and stays.
-	replace := func(place operand.Mem, with vector) {
-		set(place, choose(compare(load(place), notEqual, zero()), with, zero()))
-	}
-	downward(top, last, func(i integer) {
-		split := compare(load(at(e, i)), equal, zero())
+	replace := func(place memory, with vector) { set(place, except(isZero(load(place)), with)) }
+	downward(top, t.last, func(i integer) {
+		split := isZero(load(at(e, i)))
 		bulge, off := mul(s, at(e, i)), mul(c, at(e, i))
 		square := addProduct(mul(bulge, bulge), lead, lead)
 		include(unreliable, without(compare(square, less, constant(safeSquare)), split))
 		r := sqrt(square) // (c, s) = (lead, bulge)/r
 		replace(shifted(at(e, i), 1), choose(split, lead, r))
-		set(s, choose(split, zero(), div(bulge, r)))
+		set(s, except(split, div(bulge, r)))
 		set(c, choose(split, constant(1), div(lead, r)))
 		below := sub(load(shifted(at(d, i), 1)), moved)
 		t := addProduct(mul(sub(load(at(d, i)), below), s), c, add(off, off)) // t = (d[i] - below) s + 2 c off
 		set(moved, mul(s, t))
 		set(shifted(at(d, i), 1), add(below, moved))
-		restart := sub(load(at(d, i)), shift)                         // the lead of a new block
-		set(lead, choose(split, restart, addProduct(neg(off), c, t))) // lead = c t - off
-		next := copyOf(col)
-		asm.SUBQ(rows, col)
-		rotateColumns(col, next, rows, c, s)
+		restart := sub(load(at(d, i)), shift)                          // the lead of a new block
+		set(lead, choose(split, restart, plusProduct(neg(off), c, t))) // lead = c t - off
+		following := copyOf(col)
+		rotateColumns(retreat(col, rows), following, rows, c, fromReal(s))
 		set(s, choose(split, constant(1), s))
 	})
 	set(at(d, top), sub(load(at(d, top)), moved))
 	replace(at(e, top), lead)
-	result(0, bitsOf(unreliable))
 }
 
 // orthogonalise is one sweep of the one-sided Jacobi method (Hestenes, J. SIAM 6, 1958):
-// each pair of columns x and y is rotated until xᵀy = 0.
+// each pair of columns x and y is rotated until xᴴy = 0.
 func orthogonalise() {
-	m, step, rows := vectorsParam("m"), vectorsParam("step"), vectorsParam("rows")
+	m, rows := elementsParam("m"), elementsParam("rows")
 	busy := noLanes()
-	end := advance(times(step, param("n")), param("a"))
-	columns(param("a"), end, step, func(x integer) {
-		columns(plus(x, step), end, step, func(y integer) {
-			xx, yy, xy := zero(), zero(), zero()
+	end := advance(times(rows, param("n")), param("a"))
+	columns(param("a"), end, rows, func(x integer) {
+		columns(plus(x, rows), end, rows, func(y integer) {
+			xx, yy, xy := zero(), zero(), zeroElement()
 			upward(imm(0), m, func(i integer) {
-				p, q := load(at(x, i)), load(at(y, i))
-				addProduct(xx, p, p)
-				addProduct(yy, q, q)
-				addProduct(xy, p, q)
+				p, q := read(at(x, i)), read(at(y, i))
+				addRealDot(xx, p, p)
+				addRealDot(yy, q, q)
+				xy.become(xy.plusConjProduct(p, q))
 			})
-			tol := broadcast(argument("tol"))
-			skew := compare(mul(xy, xy), above, mul(mul(tol, tol), mul(xx, yy))) // |xᵀy| > tol ‖x‖ ‖y‖
+			tol := broadcastParam("tol")
+			square := xy.square()
+			skew := above(square, mul(mul(tol, tol), mul(xx, yy))) // |xᴴy| > tol ‖x‖ ‖y‖
 			skew = without(skew, compare(smaller(xx, yy), less, constant(safeLength)))
 			ifAny(skew, func() {
 				include(busy, skew)
 				half := mul(sub(yy, xx), constant(0.5))
-				root := sqrt(addProduct(mul(xy, xy), half, half))
+				root := sqrt(plusProduct(square, half, half))
 				// (c, s) lies along (half ± root, xy).
 				along := add(abs(half), root)
-				length := sqrt(addProduct(mul(xy, xy), along, along))
+				length := sqrt(plusProduct(square, along, along))
 				c := choose(skew, div(along, length), constant(1))
-				s := choose(skew, div(signed(xy, half), length), zero())
+				s := xy.over(signed(length, half)).each(func(part vector) vector { return only(skew, part) })
 				rotateColumns(x, y, rows, c, s)
 			})
 		})
 	})
-	result(0, bitsOf(busy))
+	result("ret", bitsOf(busy))
 }
 
 // lengths splits each orthogonal column into its length s[j] and the unit vector U[:, j].
 func lengths() {
 	col := param("a")
-	m, step := vectorsParam("m"), vectorsParam("step")
+	m, rows := vectorsParam("m"), vectorsParam("rows")
 	s := param("s")
 	unreliable := noLanes()
 	upward(imm(0), vectorsParam("n"), func(j integer) {
@@ -271,27 +174,28 @@ func lengths() {
 			x := load(at(col, i))
 			addProduct(square, x, x)
 		})
-		include(unreliable, compare(square, notAbove, constant(safeLength)))
+		include(unreliable, notAbove(square, constant(safeLength)))
 		length := sqrt(square)
 		set(at(s, j), length)
 		upward(imm(0), m, func(i integer) { set(at(col, i), div(load(at(col, i)), length)) })
-		advance(col, step)
+		advance(col, rows)
 	})
-	result(0, bitsOf(unreliable))
+	result("ret", bitsOf(unreliable))
 }
 
 // sortColumns is a selection sort, in which each lane makes its own exchanges.
 func sortColumns() {
 	w, n := param("w"), vectorsParam("n")
 	z, rows := param("z"), vectorsParam("rows")
-	order := broadcast(argument("order"))
+	order := broadcastParam("order")
 	// The factor scale/normalSize, which undoes normalise, comes in two parts, since it might underflow.
 	scale := load(at(param("scale")))
 	most := larger(mul(scale, constant(1/normalSize)), constant(0x1p-1000))
 	rest := mul(div(scale, most), constant(1/normalSize))
-	column := func(j integer) integer { return advance(times(j, param("step")), z) }
+	column := func(j integer) integer { return advance(times(j, param("rows")), z) }
+	key := func(x element) vector { return mul(x.re, order) }
 	upward(imm(0), n, func(k integer) {
-		bringForward(w, k, n, func(x vector) vector { return mul(x, order) }, smaller, func(j integer, m mask) {
+		bringForward(w, k, n, key, smaller, func(j integer, m mask) {
 			swapIn(m, at(w, k), at(w, j))
 			x, y := column(k), column(j)
 			upward(imm(0), rows, func(i integer) { swapIn(m, at(x, i), at(y, i)) })

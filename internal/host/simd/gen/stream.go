@@ -1,112 +1,155 @@
 package main
 
-import (
-	asm "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-)
-
 // unroll is how many vectors a loop over a long array takes at once.
 const unroll = 4
 
-// stream covers parameter n elements. It gives body a place relative to any
+// stream covers parameter n numbers. It gives body a place relative to any
 // array, which of the unrolled vectors that is, and the lanes that exist.
-func stream(body func(of func(integer) operand.Mem, k int, m mask)) {
+func stream(body func(of func(integer) memory, k int, p *portion)) {
 	i := copyOf(imm(0))
-	n := elementsParam("n")
-	visit := func(k int, m mask) {
-		body(func(base integer) operand.Mem { return shifted(at(base, i), k) }, k, m)
+	n := realsParam("n")
+	visit := func(count int, p *portion) {
+		places := map[integer]memory{} // so that each address is worked out once
+		for k := range count {
+			of := func(base integer) memory {
+				if _, known := places[base]; !known {
+					places[base] = at(base, i)
+				}
+				return shifted(places[base], k)
+			}
+			body(of, k, p)
+		}
 	}
 	for _, count := range []int{unroll, 1} {
-		while(i, asm.JLE, minus(n, vectors(count)), func() {
-			for k := range count {
-				visit(k, nil)
-			}
+		while(i, atMost, minus(n, vectors(count)), func() {
+			visit(count, nil)
 			advance(i, vectors(count))
 		})
 	}
-	unless(i, asm.JEQ, n, func() { visit(0, firstBytes(minus(n, i), 0)) })
+	when(i, notEqual, n, func() { visit(1, firstBytes(minus(n, i), 0)) })
 }
-
-const elementwiseSignature = "(n int, out, x *R, xStep int, y *R, yStep int)"
 
 // elementwise has three loops: for a constant x, for a constant y, and for two arrays.
 func elementwise(f func(vector, value) vector) func() {
 	return func() {
+		if on.architecture == "wasm" { // where the size of the code matters more
+			binaryInGangsOf(2, func(x, y vector) vector { return f(x, y) })
+			return
+		}
 		out, x, y := param("out"), param("x"), param("y")
-		loop := func(fixed integer) {
+		cover := func(fixed integer) {
 			var same vector
-			if fixed != nil {
+			if fixed != 0 {
 				same = broadcast(at(fixed))
 			}
-			stream(func(of func(integer) operand.Mem, _ int, m mask) {
-				read := func(base integer) vector {
+			stream(func(of func(integer) memory, _ int, p *portion) {
+				operand := func(base integer) vector {
 					if base == fixed {
 						return same
 					}
-					return loadSome(of(base), m)
+					return loadSome(of(base), p)
 				}
-				storeSome(of(out), f(read(x), read(y)), m)
+				storeSome(of(out), f(operand(x), operand(y)), p)
 			})
 		}
-		unless(param("xStep"), asm.JNE, imm(0), func() {
-			loop(x)
+		when(param("xStep"), equal, imm(0), func() {
+			cover(x)
 			leave()
 		})
-		unless(param("yStep"), asm.JNE, imm(0), func() {
-			loop(y)
+		when(param("yStep"), equal, imm(0), func() {
+			cover(y)
 			leave()
 		})
-		loop(nil)
+		cover(0)
 	}
+}
+
+// mapVectors stores what f gives at parameter out. Unlike stream it writes f once, so it suits a long f.
+// That gets its operands from fetch, which also advances their addresses.
+func mapVectors(f func(fetch func(x integer) vector) vector) {
+	out, left := param("out"), realsParam("n")
+	wholeOrRest := func(move func(p *portion)) {
+		either(left, less, vectors(1), func() { move(firstBytes(left, 0)) }, func() { move(nil) })
+	}
+	loop(func(top label) {
+		y := f(func(x integer) vector {
+			v := newVector()
+			wholeOrRest(func(p *portion) { set(v, loadSome(at(x), p)) })
+			advance(x, vectors(1))
+			return v
+		})
+		wholeOrRest(func(p *portion) { storeSome(at(out), y, p) })
+		advance(out, vectors(1))
+		jumpIf(retreat(left, vectors(1)), notAtMost, imm(0), top)
+	})
+}
+
+func unary(f func(vector) vector) func() {
+	return func() {
+		on = on.inGangsOf(on.functionGang)
+		x := param("x")
+		mapVectors(func(fetch func(integer) vector) vector { return f(fetch(x)) })
+	}
+}
+
+func binary(f func(x, y vector) vector) func() {
+	return func() { binaryInGangsOf(on.functionGang, f) }
+}
+
+func binaryInGangsOf(gang int, f func(x, y vector) vector) {
+	on = on.inGangsOf(gang)
+	x, y := param("x"), param("y")
+	xStep, yStep := param("xStep"), param("yStep")
+	mapVectors(func(fetch func(integer) vector) vector {
+		operand := func(base, step integer) vector {
+			v := newVector()
+			either(step, equal, imm(0), func() { set(v, broadcast(at(base))) }, func() { set(v, fetch(base)) })
+			return v
+		}
+		return f(operand(x, xStep), operand(y, yStep))
+	})
 }
 
 // axpy is y += alpha x.
 func axpy() {
-	alpha := broadcast(argument("alpha"))
+	alpha := broadcastParam("alpha")
 	x, y := param("x"), param("y")
-	stream(func(of func(integer) operand.Mem, _ int, m mask) {
-		storeSome(of(y), addProduct(loadSome(of(y), m), alpha, loadSome(of(x), m)), m)
+	stream(func(of func(integer) memory, _ int, p *portion) {
+		storeSome(of(y), addProduct(loadSome(of(y), p), alpha, loadSome(of(x), p)), p)
 	})
 }
 
 // accumulate returns the total of what step adds to its sums.
-func accumulate(step func(sum vector, of func(integer) operand.Mem, m mask)) {
+func accumulate(step func(sum vector, of func(integer) memory, p *portion)) {
 	sums := [unroll]vector{zero(), zero(), zero(), zero()}
-	stream(func(of func(integer) operand.Mem, k int, m mask) { step(sums[k], of, m) })
-	sum := total(add(add(sums[0], sums[1]), add(sums[2], sums[3])))
-	asm.VZEROUPPER()
-	result(0, sum)
+	stream(func(of func(integer) memory, k int, p *portion) { step(sums[k], of, p) })
+	result("ret", total(add(add(sums[0], sums[1]), add(sums[2], sums[3]))))
 }
 
 func dot() {
 	x, y := param("x"), param("y")
-	accumulate(func(sum vector, of func(integer) operand.Mem, m mask) {
-		addProduct(sum, loadSome(of(x), m), loadSome(of(y), m))
+	accumulate(func(sum vector, of func(integer) memory, p *portion) {
+		addProduct(sum, loadSome(of(x), p), loadSome(of(y), p))
 	})
 }
 
 func symmetricColumn() {
 	col, v, p, x, y := param("col"), param("v"), param("p"), param("x"), param("y")
-	v0, p0, x0 := broadcast(argument("v0")), broadcast(argument("p0")), broadcast(argument("x0"))
-	accumulate(func(sum vector, of func(integer) operand.Mem, m mask) {
-		a := subProduct(loadSome(of(col), m), p0, loadSome(of(v), m))
-		a = subProduct(a, v0, loadSome(of(p), m))
-		storeSome(of(col), a, m)                                   // col -= v p0 + p v0
-		storeSome(of(y), addProduct(loadSome(of(y), m), a, x0), m) // y += col x0
-		addProduct(sum, a, loadSome(of(x), m))                     // sum += colᵀx
+	v0, p0, x0 := broadcastParam("v0"), broadcastParam("p0"), broadcastParam("x0")
+	accumulate(func(sum vector, of func(integer) memory, some *portion) {
+		a := subProduct(loadSome(of(col), some), p0, loadSome(of(v), some))
+		a = subProduct(a, v0, loadSome(of(p), some))
+		storeSome(of(col), a, some)                                      // col -= v p0 + p v0
+		storeSome(of(y), addProduct(loadSome(of(y), some), a, x0), some) // y += col x0
+		addProduct(sum, a, loadSome(of(x), some))                        // sum += colᵀx
 	})
 }
 
 func sumOf(f func(vector) vector) func() {
 	return func() {
 		x := param("x")
-		accumulate(func(sum vector, of func(integer) operand.Mem, m mask) {
-			set(sum, add(sum, f(loadSome(of(x), m))))
+		accumulate(func(sum vector, of func(integer) memory, p *portion) {
+			set(sum, add(sum, f(loadSome(of(x), p))))
 		})
 	}
-}
-
-func prefetch() {
-	x := param("x")
-	columns(x, plus(x, elementsParam("n")), imm(64), func(line integer) { asm.PREFETCHT1(at(line)) })
 }

@@ -1,85 +1,128 @@
 package main
 
-import (
-	asm "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-)
+import "github.com/eigenpad/eigenpad/internal/host/simd/gen/machine"
 
 // quad is four lines of a matrix, each step bytes after the one before.
-type quad struct{ base, step, triple integer }
+type quad struct {
+	base    integer
+	offsets [3]integer // of the other lines
+}
 
 func quadOf(base, step integer) quad {
-	triple := asm.GP64()
-	asm.LEAQ(operand.Mem{Base: step, Index: step, Scale: 2}, triple)
-	return quad{base, step, triple}
+	double := plus(step, step)
+	return quad{base, [3]integer{step, double, plus(double, step)}}
 }
 
-func (q quad) from(base integer) quad { return quad{base, q.step, q.triple} }
+func (q quad) from(base integer) quad { return quad{base, q.offsets} }
 
-// line(4) is where the next quad starts.
-func (q quad) line(k int) operand.Mem {
-	switch k {
-	case 0:
+func (q quad) line(k int) memory {
+	if k == 0 {
 		return at(q.base)
-	case 3:
-		return at(q.base, q.triple)
 	}
-	return operand.Mem{Base: q.base, Index: q.step, Scale: uint8(k)}
+	return at(q.base, q.offsets[k-1])
 }
 
-// transpose works on blocks of 4×4, and finishes four lines of dst at a time.
-func transpose() {
-	dst := quadOf(param("dst"), elementsParam("dstStep"))
-	src := quadOf(param("src"), elementsParam("srcStep"))
-	quarter := func(name string) integer {
-		n := param(name)
-		asm.SHRQ(operand.U8(2), n)
-		return n
+func (q quad) lines() [4]memory { return [4]memory{q.line(0), q.line(1), q.line(2), q.line(3)} }
+
+// skip moves on to the next four lines.
+func (q quad) skip() { advance(advance(q.base, q.offsets[1]), q.offsets[1]) }
+
+// transposeBlock sets four lines of four numbers from the transpose of another four.
+func transposeBlock(to, from [4]memory) {
+	if on.size == 4 {
+		narrowed(16, func() { transposeSingles(to, from) })
+	} else {
+		narrowed(min(32, on.registerBytes), func() { transposeDoubles(to, from) })
 	}
-	repeat(quarter("rows"), func() {
-		to, from := dst.from(copyOf(dst.base)), src.from(copyOf(src.base))
-		repeat(quarter("cols"), func() {
-			for k, v := range byPrecision(transposeSingles, transposeDoubles)(from) {
-				set(to.line(k), v)
+}
+
+func transposeSingles(to, from [4]memory) {
+	lower01, upper01 := zip(4, load(from[0]), load(from[1]))
+	lower23, upper23 := zip(4, load(from[2]), load(from[3]))
+	var out [4]vector
+	out[0], out[1] = zip(8, lower01, lower23)
+	out[2], out[3] = zip(8, upper01, upper23)
+	for k, v := range out {
+		set(to[k], v)
+	}
+}
+
+// transposeDoubles works on blocks of 2×2, of which a register holds one or two.
+func transposeDoubles(to, from [4]memory) {
+	for col := 0; col < 4; col += 2 {
+		for row := 0; row < 4; row += on.width / 8 {
+			pair := func(line int) (v vector) {
+				narrowed(16, func() { v = load(from[line].beyond(8 * col)) })
+				if on.width == 16 {
+					return v
+				}
+				upper := machine.Address(from[line+2].beyond(8 * col))
+				return each(machine.Instruction{Op: machine.LoadUpper, At: upper}, newVector(), v)
 			}
-			asm.LEAQ(from.line(4), from.base)
+			first, second := zip(8, pair(row), pair(row+1))
+			set(to[col].beyond(8*row), first)
+			set(to[col+1].beyond(8*row), second)
+		}
+	}
+}
+
+// transpose finishes four lines of dst at a time.
+func transpose() {
+	dst := quadOf(param("dst"), realsParam("dstStep"))
+	src := quadOf(param("src"), realsParam("srcStep"))
+	repeat(divided(param("rows"), 4), func() {
+		to, from := dst.from(copyOf(dst.base)), src.from(copyOf(src.base))
+		repeat(divided(param("cols"), 4), func() {
+			transposeBlock(to.lines(), from.lines())
+			from.skip()
 			advance(to.base, imm(4*on.size))
 		})
-		asm.LEAQ(dst.line(4), dst.base)
+		dst.skip()
 		advance(src.base, imm(4*on.size))
 	})
 }
 
-// interleave returns the lower and the upper halves of x and y, element by element.
-func interleave(lower, upper func(...operand.Op), fresh func() vector, x, y vector) (lo, hi vector) {
-	lo, hi = fresh(), fresh()
-	lower(y, x, lo)
-	upper(y, x, hi)
-	return lo, hi
-}
+func gather()  { exchangeWithLanes(transposeBlock) }
+func scatter() { exchangeWithLanes(func(inLanes, lines [4]memory) { transposeBlock(lines, inLanes) }) }
 
-func transposeSingles(from quad) (out [4]vector) {
-	var in [4]vector
-	for k := range in {
-		in[k] = asm.XMM()
-		set(in[k], from.line(k))
-	}
-	lo1, hi1 := interleave(asm.VUNPCKLPS, asm.VUNPCKHPS, asm.XMM, in[0], in[1])
-	lo2, hi2 := interleave(asm.VUNPCKLPS, asm.VUNPCKHPS, asm.XMM, in[2], in[3])
-	out[0], out[1] = interleave(asm.VUNPCKLPD, asm.VUNPCKHPD, asm.XMM, lo1, lo2)
-	out[2], out[3] = interleave(asm.VUNPCKLPD, asm.VUNPCKHPD, asm.XMM, hi1, hi2)
-	return out
-}
-
-func transposeDoubles(from quad) (out [4]vector) {
-	for half := range 2 {
-		var pairs [2]vector
-		for k := range pairs {
-			pairs[k] = asm.YMM()
-			set(pairs[k].AsX(), from.line(k).Offset(16*half))
-			asm.VINSERTF128(operand.U8(1), from.line(k+2).Offset(16*half), pairs[k], pairs[k])
+// exchangeWithLanes pairs four numbers of four lines with their places in the lanes, a block
+// at a time. The last block may overlap the one before.
+func exchangeWithLanes(move func(inLanes, lines [4]memory)) {
+	const intBytes = 8
+	step := realsParam("step")
+	prefetchNextGroup(param("lines"), times(step, imm(on.width/on.size)))
+	all := quadOf(param("lines"), step)
+	i := copyOf(imm(0))
+	loop(func(again label) {
+		last := minus(param("count"), imm(4))
+		when(i, notAtMost, last, func() { assign(i, last) })
+		places := plus(param("places"), scaled(i, intBytes))
+		var vectors [4]memory
+		for k := range vectors {
+			vectors[k] = at(plus(param("a"), loadInteger(at(places).beyond(k*intBytes))))
 		}
-		out[2*half], out[2*half+1] = interleave(asm.VUNPCKLPD, asm.VUNPCKHPD, asm.YMM, pairs[0], pairs[1])
+		lines := all.from(plus(param("lines"), scaled(i, imm(on.size))))
+		for lane := 0; lane < on.width; lane += 4 * on.size {
+			var inLanes [4]memory
+			for k, v := range vectors {
+				inLanes[k] = v.beyond(lane)
+			}
+			move(inLanes, lines.lines())
+			lines.skip()
+		}
+		jumpIf(advance(i, imm(4)), less, param("count"), again)
+	})
+}
+
+// prefetchNextGroup starts fetching the lines that follow a small group. The processor does
+// not foresee accesses that jump from line to line.
+func prefetchNextGroup(first, bytes integer) {
+	const cacheLine, most = 64, 16 << 10
+	if on.architecture == "wasm" {
+		return
 	}
-	return out
+	when(bytes, before, imm(most), func() {
+		start := plus(first, bytes)
+		columns(start, plus(start, bytes), imm(cacheLine), func(line integer) { prefetchInto(2, at(line)) })
+	})
 }

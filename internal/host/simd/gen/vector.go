@@ -1,268 +1,229 @@
 package main
 
 import (
-	"fmt"
 	"math"
+	"slices"
 
-	asm "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	"github.com/eigenpad/eigenpad/internal/host/simd/gen/machine"
 )
 
-// target is an instruction set and a precision.
-type target struct {
-	name        string
-	width, size int // of a vector and of an element, in bytes
-}
-
-// on is the target for which code is being emitted.
-var on target
-
-// wide reports whether the target is AVX-512.
-func wide() bool { return on.width == 64 }
-
-func byPrecision[T any](single, double T) T {
-	if on.size == 4 {
-		return single
-	}
-	return double
+// gang is the registers of a vector.
+type gang struct {
+	registers []machine.Register
+	class     machine.Class
+	// uniform is set if one register stands for all. Such a vector cannot be changed.
+	uniform bool
 }
 
 type (
-	value  = operand.Op // a vector, or memory that holds one
-	vector = reg.VecVirtual
-	// mask picks lanes. It is an opmask under AVX-512, and otherwise a vector.
-	mask = reg.Register
+	vector = *gang
+	// mask picks lanes.
+	mask = *gang
+	// value is a vector, or memory that holds one.
+	value any
 )
 
-func newVector() vector {
-	if wide() {
-		return asm.ZMM()
+func newGang(class machine.Class) *gang {
+	g := &gang{class: class}
+	for range on.gang {
+		g.registers = append(g.registers, function.NewRegister(class))
 	}
-	return asm.YMM()
+	return g
+}
+
+func newVector() vector { return newGang(machine.Vector) }
+
+func newMask() mask {
+	if hasMaskRegisters() {
+		return newGang(machine.Mask)
+	}
+	return newVector()
+}
+
+// each emits an instruction for each register of a gang. To is nil if there is no result.
+func each(in machine.Instruction, to *gang, from ...*gang) *gang {
+	if to != nil && to.uniform {
+		panic("a constant is changed in " + function.Name)
+	}
+	for k := range on.gang {
+		one := in
+		if to != nil {
+			one.To = to.registers[k]
+		}
+		for _, x := range from {
+			one.From = append(one.From, x.registers[k])
+		}
+		one.At.Offset += k * on.registerBytes
+		emit(one)
+	}
+	return to
 }
 
 // set copies between a vector and another, or memory.
-func set(dst, src value) { asm.VMOVUPS(src, dst) }
+func set(dst, src value) {
+	if to, inMemory := dst.(memory); inMemory {
+		each(machine.Instruction{Op: machine.Store, At: machine.Address(to)}, nil, held(src))
+	} else if from, inMemory := src.(memory); inMemory {
+		each(machine.Instruction{Op: machine.Load, At: machine.Address(from)}, dst.(vector))
+	} else {
+		each(machine.Instruction{Op: machine.Move}, dst.(vector), src.(vector))
+	}
+}
 
+// load returns a new vector, which may be changed.
 func load(src value) vector {
 	v := newVector()
 	set(v, src)
 	return v
 }
 
-func zero() vector {
-	v := newVector()
-	asm.VXORPS(v, v, v)
-	return v
-}
-
-func broadcast(src operand.Op) vector {
-	v := newVector()
-	byPrecision(asm.VBROADCASTSS, asm.VBROADCASTSD)(src, v)
-	return v
-}
-
-var tables = map[string]operand.Mem{}
-
-// table returns read-only words, which are emitted once.
-func table(name string, words ...uint64) operand.Mem {
-	if _, ok := tables[name]; !ok {
-		tables[name] = asm.GLOBL(name, asm.RODATA|asm.NOPTR)
-		for i, w := range words {
-			asm.DATA(8*i, operand.U64(w))
-		}
+// held returns a value in registers.
+func held(x value) vector {
+	if v, ok := x.(vector); ok {
+		return v
 	}
-	return tables[name]
+	return load(x)
+}
+
+func zero() vector { return each(machine.Instruction{Op: machine.Zero}, newVector()) }
+
+func uniform(in machine.Instruction) vector {
+	in.To = function.NewRegister(machine.Vector)
+	emit(in)
+	return &gang{slices.Repeat([]machine.Register{in.To}, on.gang), machine.Vector, true}
+}
+
+func broadcast(src memory) vector {
+	return uniform(machine.Instruction{Op: machine.Broadcast, At: machine.Address(src)})
+}
+
+func broadcastParam(name string) vector {
+	return uniform(arguments.access(machine.BroadcastParam, name))
 }
 
 // constant is loaded at each use, which costs less than the register would.
 func constant(x float64) vector {
-	bits := byPrecision(uint64(math.Float32bits(float32(x))), math.Float64bits(x))
-	return broadcast(table(fmt.Sprintf("bits%x", bits), bits))
+	return uniform(machine.Instruction{Op: machine.Constant, Words: []uint64{wordOf(x)}})
 }
 
-func signBit() vector { return constant(math.Copysign(0, -1)) }
-
-func binary(instruction func(...operand.Op), x vector, y value) vector {
-	v := newVector()
-	instruction(y, x, v)
-	return v
+// wordOf fills eight bytes with x.
+func wordOf(x float64) uint64 {
+	single := uint64(math.Float32bits(float32(x)))
+	return byPrecision(single<<32|single, math.Float64bits(x))
 }
 
-func add(x vector, y value) vector { return binary(byPrecision(asm.VADDPS, asm.VADDPD), x, y) }
-func sub(x vector, y value) vector { return binary(byPrecision(asm.VSUBPS, asm.VSUBPD), x, y) }
-func mul(x vector, y value) vector { return binary(byPrecision(asm.VMULPS, asm.VMULPD), x, y) }
-func div(x vector, y value) vector { return binary(byPrecision(asm.VDIVPS, asm.VDIVPD), x, y) }
+// tableStep is the distance between the numbers of a table.
+const tableStep = 8
 
-// larger and smaller give y if either is NaN.
-func larger(x vector, y value) vector  { return binary(byPrecision(asm.VMAXPS, asm.VMAXPD), x, y) }
-func smaller(x vector, y value) vector { return binary(byPrecision(asm.VMINPS, asm.VMINPD), x, y) }
+// table returns the address of a list of numbers.
+func table(list []float64) integer {
+	var words []uint64
+	for _, x := range list {
+		words = append(words, wordOf(x))
+	}
+	return tableOfWords(words)
+}
 
-func bitAnd(x vector, y value) vector { return binary(asm.VANDPS, x, y) }
-func bitOr(x vector, y value) vector  { return binary(asm.VORPS, x, y) }
-func abs(x vector) vector             { return binary(asm.VANDNPS, signBit(), x) }
-func neg(x vector) vector             { return binary(asm.VXORPS, signBit(), x) }
+func tableOfWords(words []uint64) integer {
+	address := newInteger()
+	emit(machine.Instruction{Op: machine.Table, To: address, Words: words})
+	return address
+}
+
+func signBit() vector       { return constant(math.Copysign(0, -1)) }
+func infinity() vector      { return constant(math.Inf(1)) }
+func largestFinite() vector { return constant(byPrecision(math.MaxFloat32, math.MaxFloat64)) }
+
+func apply(op machine.Op, operands ...value) vector {
+	var from []*gang
+	for _, x := range operands {
+		from = append(from, held(x))
+	}
+	return each(machine.Instruction{Op: op}, newGang(from[len(from)-1].class), from...)
+}
+
+func add(x vector, y value) vector { return apply(machine.Add, x, y) }
+func sub(x vector, y value) vector { return apply(machine.Sub, x, y) }
+func mul(x vector, y value) vector { return apply(machine.Mul, x, y) }
+func div(x vector, y value) vector { return apply(machine.Div, x, y) }
+
+func sqrt(x vector) vector    { return apply(machine.Sqrt, x) }
+func nearest(x vector) vector { return apply(machine.Nearest, x) }
+func floor(x vector) vector   { return apply(machine.Floor, x) }
+func ceil(x vector) vector    { return apply(machine.Ceil, x) }
+
+// larger and smaller give y if either is NaN. NEON's own instructions do not.
+func larger(x vector, y value) vector {
+	other := held(y)
+	if on.architecture == "arm64" {
+		return choose(compare(other, less, x), x, other)
+	}
+	return apply(machine.Larger, x, other)
+}
+
+func smaller(x vector, y value) vector {
+	other := held(y)
+	if on.architecture == "arm64" {
+		return choose(compare(x, less, other), x, other)
+	}
+	return apply(machine.Smaller, x, other)
+}
+
+// These four also take masks.
+func bitAnd(x vector, y value) vector  { return apply(machine.And, x, y) }
+func bitOr(x vector, y value) vector   { return apply(machine.Or, x, y) }
+func bitXor(x vector, y value) vector  { return apply(machine.Xor, x, y) }
+func without(x vector, y value) vector { return apply(machine.AndNot, x, y) }
+
+func abs(x vector) vector { return without(x, signBit()) }
+func neg(x vector) vector { return bitXor(x, signBit()) }
 
 // signed returns x times the sign of y.
-func signed(x, y vector) vector { return binary(asm.VXORPS, x, bitAnd(signBit(), y)) }
+func signed(x, y vector) vector { return bitXor(x, bitAnd(signBit(), y)) }
 
-func sqrt(x vector) vector {
-	v := newVector()
-	byPrecision(asm.VSQRTPS, asm.VSQRTPD)(x, v)
-	return v
+func bitsLeft(x vector, by int) vector {
+	return each(machine.Instruction{Op: machine.BitsLeft, Number: by}, newVector(), x)
 }
 
-// addProduct and subProduct change acc, rounding once, and return it.
-func addProduct(acc, x vector, y value) vector {
-	byPrecision(asm.VFMADD231PS, asm.VFMADD231PD)(y, x, acc)
-	return acc
+func bitsRight(x vector, by int) vector {
+	return each(machine.Instruction{Op: machine.BitsRight, Number: by}, newVector(), x)
 }
 
-func subProduct(acc, x vector, y value) vector {
-	byPrecision(asm.VFNMADD231PS, asm.VFNMADD231PD)(y, x, acc)
-	return acc
+// plusProduct is z + x y, and minusProduct is z - x y. They round once.
+func plusProduct(z, x vector, y value) vector  { return apply(machine.MulAdd, x, y, z) }
+func minusProduct(z, x vector, y value) vector { return apply(machine.MulSub, x, y, z) }
+
+// addProduct and subProduct do the same in place, and return the sum.
+func addProduct(sum, x vector, y value) vector {
+	return each(machine.Instruction{Op: machine.MulAdd}, sum, x, held(y), sum)
 }
 
-// total adds up the lanes.
-func total(v vector) vector {
-	y, x := v.AsY(), asm.XMM()
-	if wide() {
-		upper := asm.YMM()
-		asm.VEXTRACTF64X4(operand.U8(1), v, upper)
-		byPrecision(asm.VADDPS, asm.VADDPD)(upper, y, y)
+func subProduct(sum, x vector, y value) vector {
+	return each(machine.Instruction{Op: machine.MulSub}, sum, x, held(y), sum)
+}
+
+// zip returns, within each 16 bytes, the lower and the upper halves of x and y, interleaved in units of size bytes.
+func zip(size int, x, y vector) (lower, upper vector) {
+	lower = each(machine.Instruction{Op: machine.ZipLow, Size: size}, newVector(), x, y)
+	upper = each(machine.Instruction{Op: machine.ZipHigh, Size: size}, newVector(), x, y)
+	return lower, upper
+}
+
+// total adds up the lanes of one register, into its first.
+func total(v vector) machine.Register {
+	for bytes := on.registerBytes; bytes > 16; bytes /= 2 {
+		var upper vector
+		narrowed(bytes, func() { upper = apply(machine.UpperHalf, v) })
+		narrowed(bytes/2, func() { v = add(v, upper) })
 	}
-	asm.VEXTRACTF128(operand.U8(1), y, x)
-	byPrecision(asm.VADDPS, asm.VADDPD)(v.AsX(), x, x)
-	for range 8 / on.size {
-		byPrecision(asm.VHADDPS, asm.VHADDPD)(x, x, x)
-	}
-	return x
-}
-
-// relation is a predicate of VCMPPS. For NaN, only unordered and those whose names start with "not" hold.
-type relation uint8
-
-const (
-	equal     relation = 0x00
-	unordered relation = 0x03
-	notEqual  relation = 0x04
-	less      relation = 0x11
-	atMost    relation = 0x12
-	notAtMost relation = 0x16
-	notAbove  relation = 0x1a
-	above     relation = 0x1e
-)
-
-func newMask() mask {
-	if wide() {
-		return asm.K()
-	}
-	return asm.YMM()
-}
-
-func compare(x vector, r relation, y value) mask {
-	m := newMask()
-	byPrecision(asm.VCMPPS, asm.VCMPPD)(operand.U8(r), y, x, m)
-	return m
-}
-
-func noLanes() mask {
-	m := newMask()
-	if wide() {
-		asm.KXORW(m, m, m)
-	} else {
-		asm.VXORPS(m, m, m)
-	}
-	return m
-}
-
-// include adds the lanes of m to dst.
-func include(dst, m mask) {
-	if wide() {
-		asm.KORW(m, dst, dst)
-	} else {
-		asm.VORPS(m, dst, dst)
-	}
-}
-
-// without returns the lanes of m that are not in other.
-func without(m, other mask) mask {
-	rest := newMask()
-	if wide() {
-		asm.KANDNW(m, other, rest)
-	} else {
-		asm.VANDNPS(m, other, rest)
-	}
-	return rest
-}
-
-// choose gives yes in the lanes of m, and no in the others.
-func choose(m mask, yes value, no vector) vector {
-	v := newVector()
-	if wide() {
-		// avo takes VBLENDM to read its result, and would keep a register for each.
-		set(v, no)
-		byPrecision(asm.VMOVUPS, asm.VMOVUPD)(yes, m, v)
-	} else {
-		byPrecision(asm.VBLENDVPS, asm.VBLENDVPD)(m, yes, no, v)
-	}
-	return v
-}
-
-// bitsOf has a bit for each lane.
-func bitsOf(m mask) integer {
-	bits := asm.GP64()
-	if wide() {
-		asm.KMOVW(m, bits.As32())
-	} else {
-		byPrecision(asm.VMOVMSKPS, asm.VMOVMSKPD)(m, bits.As32())
-	}
-	return bits
-}
-
-// firstBytes returns the lanes of vector k of a row that lie within its first
-// count bytes. The row has at most tileVectors vectors.
-func firstBytes(count integer, k int) mask {
-	const span = tileVectors * 64
-	// The mask is read from a table of ones followed by zeros, count bytes before the ones end.
-	words := make([]uint64, 2*span/8)
-	for i := range span / 8 {
-		words[i] = math.MaxUint64
-	}
-	window := asm.GP64()
-	asm.LEAQ(table("window", words...).Offset(span), window)
-	asm.SUBQ(count, window)
-	v := load(at(window).Offset(k * on.width))
-	if !wide() {
-		return v
-	}
-	m := newMask()
-	byPrecision(asm.VPMOVD2M, asm.VPMOVQ2M)(v, m)
-	return m
-}
-
-// loadSome touches no memory outside m, which may be nil for every lane, and gives zeros there.
-func loadSome(src operand.Mem, m mask) vector {
-	v := newVector()
-	switch {
-	case m == nil:
-		set(v, src)
-	case wide():
-		byPrecision(asm.VMOVUPS_Z, asm.VMOVUPD_Z)(src, m, v)
-	default:
-		byPrecision(asm.VMASKMOVPS, asm.VMASKMOVPD)(src, m, v)
-	}
-	return v
-}
-
-func storeSome(dst operand.Mem, v vector, m mask) {
-	switch {
-	case m == nil:
-		set(dst, v)
-	case wide():
-		byPrecision(asm.VMOVUPS, asm.VMOVUPD)(v, m, dst)
-	default:
-		byPrecision(asm.VMASKMOVPS, asm.VMASKMOVPD)(v, m, dst)
-	}
+	narrowed(16, func() {
+		lower, upper := zip(8, v, v)
+		v = add(lower, upper)
+		if on.size == 4 {
+			doubled, _ := zip(4, v, v)
+			first, second := zip(8, doubled, doubled)
+			v = add(first, second)
+		}
+	})
+	return v.registers[0]
 }

@@ -45,6 +45,10 @@ func staysInBounds[R float32 | float64](t *testing.T, k *Kernels[R]) {
 		k.Mul(n, &z[0], &z[0], 1, &y[n-1], 0)
 		k.Axpy(n, 3, &x[0], &z[0])
 		all("Add, Mul and Axpy", z, 5)
+		k.Pow(n, &z[0], &x[0], 1, &z[n-1], 0)
+		k.Atan2(n, &z[0], &y[n-1], 0, &z[0], 1)
+		k.Ceil(n, &z[0], &z[0])
+		all("Pow, Atan2 and Ceil", z, 1)
 		all("Dot and the sums", []R{k.Dot(n, &x[0], &y[0]), k.Sum(n, &x[0]), k.SumAbs(n, &x[0])}, R(n))
 	}
 	const depth = 5
@@ -65,11 +69,7 @@ func staysInBounds[R float32 | float64](t *testing.T, k *Kernels[R]) {
 }
 
 func TestKernelsStayInBounds(t *testing.T) {
-	if Name == "" {
-		t.Skip("this processor has no kernels")
-	}
+	requireKernels(t)
 	staysInBounds(t, For[float32]())
 	staysInBounds(t, For[float64]())
-	staysInBounds(t, &avx2Float32)
-	staysInBounds(t, &avx2Float64)
 }
