@@ -23,7 +23,7 @@ func runCopy(c *backend.Call) {
 // transposeCopy does a copy that turns matrices from rows to columns. It only
 // moves bits, so R stands for any type of its size.
 func transposeCopy[R dense.Real](c *backend.Call) (done bool) {
-	if simd.Name == "" || c.Out[0].Len() < 64 {
+	if !simd.Complete || simd.Name == "" || c.Out[0].Len() < 64 {
 		return false
 	}
 	var l backend.Loop

@@ -45,7 +45,7 @@ func multiplySmall[T dense.Field](c *backend.Call) (done bool) {
 	const most = 8
 	k := simd.For[T]()
 	shape := c.Out[0].Shape
-	if k == nil || c.Beta != 0 || max(shape[1], shape[2], c.In[0].Shape[2]) > most {
+	if !simd.Complete || k == nil || c.Beta != 0 || max(shape[1], shape[2], c.In[0].Shape[2]) > most {
 		return false
 	}
 	var p products[T]

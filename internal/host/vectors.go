@@ -12,26 +12,32 @@ func addVectors[R dense.Real](set *kernelSet) {
 	if k == nil {
 		return
 	}
-	addUnary(set, &[backend.NumFns]func(int, *R, *R){
+	unaries := [backend.NumFns]func(int, *R, *R){
 		backend.Neg: k.Neg, backend.Abs: k.Abs, backend.Sign: k.Sign, backend.Sqrt: k.Sqrt,
-		backend.Floor: k.Floor, backend.Ceil: k.Ceil, backend.Round: k.Round, backend.Exp: k.Exp, backend.Log: k.Log,
-	})
-	if simd.Fused {
-		addUnary(set, &[backend.NumFns]func(int, *R, *R){
-			backend.Expm1: k.Expm1, backend.Sinh: k.Sinh, backend.Cosh: k.Cosh, backend.Tanh: k.Tanh, backend.Erf: k.Erf,
-			backend.Log2: k.Log2, backend.Log10: k.Log10, backend.Log1p: k.Log1p, backend.Asinh: k.Asinh,
-			backend.Sin: k.Sin, backend.Cos: k.Cos, backend.Tan: k.Tan,
-			backend.Asin: k.Asin, backend.Acos: k.Acos, backend.Atan: k.Atan,
-		})
-		set.fns[backend.Pow] = vectorOperator(k.Pow)
-		set.fns[backend.Atan2] = vectorOperator(k.Atan2)
-		set.fns[backend.Mod] = vectorOperator(k.Mod)
+		backend.Floor: k.Floor, backend.Ceil: k.Ceil, backend.Round: k.Round,
+		backend.Exp: k.Exp, backend.Expm1: k.Expm1, backend.Erf: k.Erf,
+		backend.Sinh: k.Sinh, backend.Cosh: k.Cosh, backend.Tanh: k.Tanh, backend.Asinh: k.Asinh,
+		backend.Log: k.Log, backend.Log2: k.Log2, backend.Log10: k.Log10, backend.Log1p: k.Log1p,
+		backend.Sin: k.Sin, backend.Cos: k.Cos, backend.Tan: k.Tan,
+		backend.Asin: k.Asin, backend.Acos: k.Acos, backend.Atan: k.Atan,
 	}
-	for fn, f := range map[backend.Fn]vectorFunction[R]{
+	operators := [backend.NumFns]vectorFunction[R]{backend.Pow: k.Pow, backend.Atan2: k.Atan2, backend.Mod: k.Mod}
+	arithmetic := [backend.NumFns]vectorFunction[R]{
 		backend.Add: k.Add, backend.Sub: k.Sub, backend.Mul: k.Mul, backend.Div: k.Div,
 		backend.Maximum: k.Maximum, backend.Minimum: k.Minimum,
-	} {
-		set.fns[fn] = vectorBinary(f, set.fns[fn])
+	}
+	for fn := range set.fns {
+		switch {
+		case unaries[fn] != nil:
+			set.fns[fn] = vectorUnary[R](unaries[fn]).run
+		case operators[fn] != nil:
+			set.fns[fn] = vectorOperator[R](operators[fn]).run
+		case arithmetic[fn] != nil:
+			set.fns[fn] = vectorBinary(arithmetic[fn], set.fns[fn])
+		}
+	}
+	if !simd.Complete {
+		return
 	}
 	set.fns[backend.Max] = reduction(inPieces(vectorFold(k.Maximum, greatest[R]), greatest[R]))
 	set.fns[backend.Min] = reduction(inPieces(vectorFold(k.Minimum, least[R]), least[R]))
@@ -42,55 +48,47 @@ func addVectors[R dense.Real](set *kernelSet) {
 	}
 }
 
-func addUnary[R dense.Real](set *kernelSet, functions *[backend.NumFns]func(n int, out, x *R)) {
-	for fn, f := range functions {
-		if f != nil {
-			set.fns[fn] = vectorUnary(f)
-		}
-	}
-}
-
 // vectorUnary serves every stride, so that an element's digits do not depend on where it lies.
-func vectorUnary[R dense.Real](f func(n int, out, x *R)) kernel {
-	return func(r runs) {
-		out, o, do := open[R](&r.operands[0])
-		x, i, di := open[R](&r.operands[1])
-		if do == 1 && di == 1 || r.n == 1 {
-			f(r.n, &out[o], &x[i])
-			return
-		}
-		scratch := dense.Borrow()
-		defer scratch.Return()
-		adjacent := dense.Aligned[R](scratch, r.n)
-		collect(adjacent, &r.operands[1])
-		f(r.n, &adjacent[0], &adjacent[0])
-		distribute(&r.operands[0], adjacent)
+type vectorUnary[R dense.Real] func(n int, out, x *R)
+
+func (f vectorUnary[R]) run(r runs) {
+	out, o, do := open[R](&r.operands[0])
+	x, i, di := open[R](&r.operands[1])
+	if do == 1 && di == 1 || r.n == 1 {
+		f(r.n, &out[o], &x[i])
+		return
 	}
+	scratch := dense.Borrow()
+	defer scratch.Return()
+	adjacent := dense.Aligned[R](scratch, r.n)
+	collect(adjacent, &r.operands[1])
+	f(r.n, &adjacent[0], &adjacent[0])
+	distribute(&r.operands[0], adjacent)
 }
 
 // vectorOperator is vectorUnary for a function of two operands.
-func vectorOperator[R dense.Real](f vectorFunction[R]) kernel {
-	return func(r runs) {
-		scratch := dense.Borrow()
-		defer scratch.Return()
-		room := dense.Aligned[R](scratch, 2*r.n)
-		input := func(l *track, spare []R) (first *R, step int) {
-			x, i, step := open[R](l)
-			if step == 0 || step == 1 {
-				return &x[i], step
-			}
-			collect(spare, l)
-			return &spare[0], 1
+type vectorOperator[R dense.Real] vectorFunction[R]
+
+func (f vectorOperator[R]) run(r runs) {
+	scratch := dense.Borrow()
+	defer scratch.Return()
+	room := dense.Aligned[R](scratch, 2*r.n)
+	var inputs [2]*R
+	var steps [2]int
+	for k := range inputs {
+		x, i, step := open[R](&r.operands[1+k])
+		inputs[k], steps[k] = &x[i], step
+		if step != 0 && step != 1 {
+			collect(room[k*r.n:][:r.n], &r.operands[1+k])
+			inputs[k], steps[k] = &room[k*r.n], 1
 		}
-		x, xStep := input(&r.operands[1], room[:r.n])
-		y, yStep := input(&r.operands[2], room[r.n:])
-		if out, o, do := open[R](&r.operands[0]); do == 1 {
-			f(r.n, &out[o], x, xStep, y, yStep)
-			return
-		}
-		f(r.n, &room[0], x, xStep, y, yStep)
-		distribute(&r.operands[0], room[:r.n])
 	}
+	if out, o, do := open[R](&r.operands[0]); do == 1 {
+		f(r.n, &out[o], inputs[0], steps[0], inputs[1], steps[1])
+		return
+	}
+	f(r.n, &room[0], inputs[0], steps[0], inputs[1], steps[1])
+	distribute(&r.operands[0], room[:r.n])
 }
 
 // collect copies the elements of a track to adjacent places, and distribute copies them back.

@@ -61,8 +61,10 @@ type panel[C dense.Complex, R dense.Real] struct {
 
 // inPanels shares sequences among the cores, and calls work for each panel of them.
 func (s *short[C, R]) inPanels(sequences int, work func(p *panel[C, R], first, count int)) {
-	kernels, lanes := simd.For[R](), 1
-	if kernels != nil {
+	var kernels *simd.Kernels[R]
+	lanes := 1
+	if simd.Complete && simd.Name != "" {
+		kernels = simd.For[R]()
 		lanes = kernels.Lanes
 	}
 	size := 2 * s.n * lanes
@@ -82,7 +84,7 @@ func (s *short[C, R]) inPanels(sequences int, work func(p *panel[C, R], first, c
 }
 
 func (p *panel[C, R]) loadRows(src Rows[C]) {
-	if p.lanes == 1 {
+	if !simd.Complete || p.lanes == 1 {
 		copy(p.data, backend.Slice[R](src.Data))
 		return
 	}
@@ -90,7 +92,7 @@ func (p *panel[C, R]) loadRows(src Rows[C]) {
 }
 
 func (p *panel[C, R]) storeRows(dst Rows[C]) {
-	if p.lanes == 1 {
+	if !simd.Complete || p.lanes == 1 {
 		copy(backend.Slice[R](dst.Data), p.data)
 		return
 	}
@@ -128,9 +130,9 @@ func (p *panel[C, R]) transform() {
 		step := &p.passes[i]
 		twiddles, factors := &backend.Slice[R](step.twiddles)[0], &backend.Slice[R](step.factors)[0]
 		switch {
-		case p.kernels != nil && step.radix == 4:
+		case simd.Complete && p.kernels != nil && step.radix == 4:
 			p.kernels.Butterflies4(step.groups, step.run, &p.spare[0], &p.data[0], twiddles)
-		case p.kernels != nil:
+		case simd.Complete && p.kernels != nil:
 			p.kernels.Butterflies(step.radix, step.groups, step.run, &p.spare[0], &p.data[0], twiddles, factors)
 		case step.radix == 4:
 			step.butterflies4(backend.Slice[C](p.spare), backend.Slice[C](p.data))

@@ -72,9 +72,7 @@ const cacheBytes = 24 << 10
 func newLayout[R dense.Real](batch, parts, elements int) (*layout, *simd.Group[R]) {
 	var chosen *simd.Group[R]
 	size := int(unsafe.Sizeof(R(0)))
-	groups := simd.For[R]().Groups
-	for i := range groups {
-		k := &groups[i]
+	for _, k := range simd.For[R]().Groups {
 		if k.Parts == parts && (chosen == nil || batch > chosen.Lanes && elements*parts*k.Lanes*size <= cacheBytes) {
 			chosen = k
 		}
@@ -87,11 +85,14 @@ type group[R dense.Real] struct {
 	*simd.Group[R]
 	first, count int // which matrices of the batch
 	space        []R
+	vectorBytes  int
 	lines        []R // for a port whose numbers the kernels cannot reach where they are
 }
 
-// start returns the address of a region.
-func (g *group[R]) start(r region) *R { return &g.space[r.first*g.Lanes] }
+// start returns the address of a region. Like the kernels that take it, it checks no bounds.
+func (g *group[R]) start(r region) *R {
+	return (*R)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(g.space)), r.first*g.vectorBytes))
+}
 
 // vector returns the numbers of the group's matrices at a place in the workspace.
 func (g *group[R]) vector(place int) []R { return g.space[place*g.Lanes:][:g.count] }
@@ -116,7 +117,7 @@ func each[R dense.Real](l *layout, k *simd.Group[R], cost int, work func(*group[
 		scratch := dense.Borrow()
 		defer scratch.Return()
 		room := dense.Aligned[R](scratch, (l.size+l.longestLine)*l.lanes)
-		g := group[R]{Group: k, space: room[:l.size*l.lanes], lines: room[l.size*l.lanes:]}
+		g := group[R]{Group: k, vectorBytes: l.vectorBytes, space: room[:l.size*l.lanes], lines: room[l.size*l.lanes:]}
 		for i := lo; i < hi && !failed.Load(); i++ {
 			g.first = i * l.lanes
 			g.count = min(l.lanes, l.batch-g.first)

@@ -11,34 +11,52 @@ import (
 // multiplyWithVectors sets c, or if keep adds to it, alpha*a*b, where there are
 // vector kernels.
 func multiplyWithVectors[T dense.Field](alpha T, a, b dense.Factor[T], keep bool, c dense.Matrix[T]) (done bool) {
-	switch {
-	case simd.Name == "":
+	if simd.Name == "" {
 		return false
-	case dense.DTypeOf[T]().Real() == backend.Float32:
-		multiply[float32](alpha, a, b, keep, c)
-	default:
-		multiply[float64](alpha, a, b, keep, c)
+	}
+	d := dense.DTypeOf[T]()
+	operands := [3]operand{operandOf(a), operandOf(b), operandOf(c.Factor())}
+	if d.Real() == backend.Float32 {
+		multiply[float32](d, dense.Widen(alpha), &operands, keep)
+	} else {
+		multiply[float64](d, dense.Widen(alpha), &operands, keep)
 	}
 	return true
 }
 
-// product is a product over T, done by kernels over R. A complex one is the real
+// operand is a dense.Factor of any type, so that the code below exists once for each precision.
+type operand struct {
+	bytes                        []byte
+	rows, cols, rowStep, colStep int
+}
+
+func operandOf[T dense.Field](f dense.Factor[T]) operand {
+	return operand{backend.Slice[byte](f.Data), f.Rows, f.Cols, f.RowStep, f.ColStep}
+}
+
+func inReals[R dense.Real](f *operand) dense.Factor[R] {
+	data := backend.Slice[R](f.bytes)
+	return dense.Factor[R]{Data: data, Rows: f.rows, Cols: f.cols, RowStep: f.rowStep, ColStep: f.colStep}
+}
+
+// product is done by kernels over R. A complex one is the real
 // product of twice the height and depth, in which each column x of A is followed by
 // ix (Van Zee, SIAM J. Sci. Comput. 42, 2020).
-type product[R dense.Real, T dense.Field] struct {
+type product[R dense.Real] struct {
 	*simd.Kernels[R]
-	parts int // reals in a T
-	alpha T
-	a, b  dense.Factor[T]
+	parts int // reals in an element. Sizes and steps count elements, though the data are reals.
+	alpha complex128
+	a, b  dense.Factor[R]
 	keep  bool
-	c     dense.Matrix[T]
+	c     dense.Factor[R]
 }
 
 // multiply gives each core blocks of rows, and of columns too if there are few
 // rows. It packs A alone: a tile reads B where it lies.
-func multiply[R dense.Real, T dense.Field](alpha T, a, b dense.Factor[T], keep bool, c dense.Matrix[T]) {
-	p := product[R, T]{Kernels: simd.For[R](), parts: 1, alpha: alpha, a: a, b: b, keep: keep, c: c}
-	if dense.IsComplex[T]() {
+func multiply[R dense.Real](d backend.DType, alpha complex128, operands *[3]operand, keep bool) {
+	a, b, c := inReals[R](&operands[0]), inReals[R](&operands[1]), inReals[R](&operands[2])
+	p := product[R]{Kernels: simd.For[R](), parts: 1, alpha: alpha, a: a, b: b, keep: keep, c: c}
+	if d.IsComplex() {
 		p.parts = 2
 	}
 	// A block of ten strips takes about a third of the second-level cache.
@@ -73,7 +91,7 @@ func multiply[R dense.Real, T dense.Field](alpha T, a, b dense.Factor[T], keep b
 }
 
 // block computes rows [top, bottom) of columns [left, right).
-func (p *product[R, T]) block(top, bottom, left, right int) {
+func (p *product[R]) block(top, bottom, left, right int) {
 	scratch := dense.Borrow()
 	defer scratch.Return()
 	height := simd.TileVectors * p.Lanes
@@ -82,9 +100,8 @@ func (p *product[R, T]) block(top, bottom, left, right int) {
 	step := ceil(k, ceil(k*p.parts, blockDepth)) // cuts k into equal depths
 	sizeA := ceil(rows, height) * height * step * p.parts
 	packedA := dense.Aligned[R](scratch, sizeA+step*p.parts*p.TileCols)
-	packedB := backend.Slice[T](packedA[sizeA:])
-	c := backend.Slice[R](p.c.Data)
-	alpha := R(dense.Re(p.alpha))
+	packedB := packedA[sizeA:]
+	alpha := R(real(p.alpha))
 	if p.parts == 2 {
 		alpha = 1 // it goes into the packed A
 	}
@@ -101,10 +118,10 @@ func (p *product[R, T]) block(top, bottom, left, right int) {
 			keep := p.keep || first > 0
 			for i := 0; i < rows; i += height {
 				fromA := &packedA[i*depth*p.parts]
-				fromB := &backend.Slice[R](b)[0]
-				toC := &c[(top+j*p.c.Ld)*p.parts+i]
+				fromB := &b[0]
+				toC := &p.c.Data[(top+j*p.c.ColStep)*p.parts+i]
 				p.Tile(min(height, rows-i), cols, depth*p.parts,
-					alpha, fromA, fromB, down, across*p.parts, keep, toC, p.c.Ld*p.parts)
+					alpha, fromA, fromB, down, across*p.parts, keep, toC, p.c.ColStep*p.parts)
 			}
 		}
 	}
@@ -112,13 +129,13 @@ func (p *product[R, T]) block(top, bottom, left, right int) {
 
 // strip returns a tile's columns of B, copied to spare if a kernel cannot read them
 // in place, and the step between them. If that is 1, the copy is by rows.
-func (p *product[R, T]) strip(spare []T, first, depth, j, cols int) (b []T, across int) {
-	b = p.b.Data[first*p.b.RowStep+j*p.b.ColStep:]
+func (p *product[R]) strip(spare []R, first, depth, j, cols int) (b []R, across int) {
+	b = p.b.Data[(first*p.b.RowStep+j*p.b.ColStep)*p.parts:]
 	if p.b.RowStep == 1 && p.b.ColStep > 1 && cols == p.TileCols {
 		return b, p.b.ColStep
 	}
 	if cols < p.TileCols {
-		clear(spare[:depth*p.TileCols])
+		clear(spare[:depth*p.TileCols*p.parts])
 	}
 	if p.b.ColStep == 1 && p.parts == 1 {
 		for i := range depth {
@@ -127,23 +144,26 @@ func (p *product[R, T]) strip(spare []T, first, depth, j, cols int) (b []T, acro
 		return spare, 1
 	}
 	for q := range cols {
-		for i := range depth {
-			spare[q*depth+i] = b[i*p.b.RowStep+q*p.b.ColStep]
+		for part := range p.parts {
+			to, from := spare[q*depth*p.parts+part:], b[q*p.b.ColStep*p.parts+part:]
+			for i := 0; i < depth*p.parts; i += p.parts {
+				to[i] = from[i*p.b.RowStep]
+			}
 		}
 	}
 	return spare, depth
 }
 
 // pack lays out a block of A as simd.Kernels.Pack does.
-func (p *product[R, T]) pack(dst []R, top, rows, first, depth int) {
-	a := p.a.Data[top*p.a.RowStep+first*p.a.ColStep:]
+func (p *product[R]) pack(dst []R, top, rows, first, depth int) {
+	a := p.a.Data[(top*p.a.RowStep+first*p.a.ColStep)*p.parts:]
 	height := simd.TileVectors * p.Lanes / p.parts
 	if p.parts == 1 && p.a.RowStep == 1 {
-		p.Pack(&dst[0], &backend.Slice[R](a)[0], p.a.ColStep, rows, depth)
+		p.Pack(&dst[0], &a[0], p.a.ColStep, rows, depth)
 		return
 	}
 	for i := 0; i < rows; i += height {
-		strip := backend.Slice[T](dst)[i*depth*p.parts:][:height*depth*p.parts]
+		strip := dst[i*depth*p.parts*p.parts:][:height*depth*p.parts*p.parts]
 		count := min(height, rows-i)
 		if count < height {
 			clear(strip)
@@ -153,14 +173,12 @@ func (p *product[R, T]) pack(dst []R, top, rows, first, depth int) {
 			continue
 		}
 		for q := range depth {
-			plain := strip[2*q*height:][:count]
-			for r := range plain {
-				plain[r] = times(p.alpha, a[(i+r)*p.a.RowStep+q*p.a.ColStep])
-			}
-			x := backend.Slice[R](plain)
-			ix := backend.Slice[R](strip[(2*q+1)*height:][:count])
-			for r := 0; r < len(x); r += 2 {
-				ix[r], ix[r+1] = -x[r+1], x[r]
+			x, ix := strip[4*q*height:][:2*count], strip[(4*q+2)*height:][:2*count]
+			for r := range count {
+				at := 2 * ((i+r)*p.a.RowStep + q*p.a.ColStep)
+				z := times(p.alpha, complex(float64(a[at]), float64(a[at+1])))
+				x[2*r], x[2*r+1] = R(real(z)), R(imag(z))
+				ix[2*r], ix[2*r+1] = -R(imag(z)), R(real(z))
 			}
 		}
 	}

@@ -223,8 +223,8 @@ func TestFunctions(t *testing.T) {
 	requireKernels(t)
 	for _, fn := range functions {
 		t.Run(fn.name, func(t *testing.T) {
-			if !Fused && fn.limit > 1 {
-				t.Skip("the host does not use it without fused products")
+			if fn.limit > 1 {
+				requireFused(t)
 			}
 			checkFunction[float32](t, fn)
 			checkFunction[float64](t, fn)

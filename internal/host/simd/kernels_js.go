@@ -10,783 +10,626 @@ import (
 	"github.com/eigenpad/eigenpad/internal/host/simd128"
 )
 
-// kernel is the place of a function in the module.
-type kernel uint32
+const kernelCount = 129
 
-const kernelCount = 137
+var simd128Float32x4Real = Group[float32]{
+	Lanes: 4,
+	Parts: 1,
+}
+
+var simd128Float32x4Complex = Group[float32]{
+	Lanes: 4,
+	Parts: 2,
+}
 
 var simd128Float32 = Kernels[float32]{
-	Lanes:         4,
-	TileCols:      3,
-	Add:           kernel(0).adapter0,
-	Sub:           kernel(1).adapter0,
-	Mul:           kernel(2).adapter0,
-	Div:           kernel(3).adapter0,
-	Maximum:       kernel(4).adapter0,
-	Minimum:       kernel(5).adapter0,
-	Pow:           kernel(6).adapter0,
-	Atan2:         kernel(7).adapter0,
-	Mod:           kernel(8).adapter0,
-	Neg:           kernel(9).adapter1,
-	Abs:           kernel(10).adapter1,
-	Sign:          kernel(11).adapter1,
-	Floor:         kernel(12).adapter1,
-	Ceil:          kernel(13).adapter1,
-	Round:         kernel(14).adapter1,
-	Sqrt:          kernel(15).adapter1,
-	Exp:           kernel(16).adapter1,
-	Expm1:         kernel(17).adapter1,
-	Sinh:          kernel(18).adapter1,
-	Cosh:          kernel(19).adapter1,
-	Tanh:          kernel(20).adapter1,
-	Erf:           kernel(21).adapter1,
-	Log:           kernel(22).adapter1,
-	Log2:          kernel(23).adapter1,
-	Log10:         kernel(24).adapter1,
-	Log1p:         kernel(25).adapter1,
-	Asinh:         kernel(26).adapter1,
-	Sin:           kernel(27).adapter1,
-	Cos:           kernel(28).adapter1,
-	Tan:           kernel(29).adapter1,
-	Asin:          kernel(30).adapter1,
-	Acos:          kernel(31).adapter1,
-	Atan:          kernel(32).adapter1,
-	Axpy:          kernel(33).adapter2,
-	Dot:           kernel(34).adapter3,
-	Sum:           kernel(35).adapter4,
-	SumAbs:        kernel(36).adapter4,
-	Transpose:     kernel(37).adapter5,
-	Pack:          kernel(38).adapter6,
-	Tile:          kernel(39).adapter7,
-	SmallProducts: kernel(40).adapter8,
-	Substitute:    kernel(41).adapter9,
-	Butterflies4:  kernel(42).adapter10,
-	Butterflies:   kernel(43).adapter11,
-	Groups: []Group[float32]{
-		{
-			Lanes:          4,
-			Parts:          1,
-			Gather:         kernel(44).adapter12,
-			Scatter:        kernel(45).adapter12,
-			Identity:       kernel(46).adapter13,
-			Norm1:          kernel(47).adapter14,
-			Eliminate:      kernel(48).adapter14,
-			BackSubstitute: kernel(49).adapter13,
-			Determinant:    kernel(50).adapter15,
-			Asymmetric:     kernel(51).adapter16,
-			Cholesky:       kernel(52).adapter17,
-		},
-		{
-			Lanes:          4,
-			Parts:          2,
-			Gather:         kernel(44).adapter12,
-			Scatter:        kernel(45).adapter12,
-			Identity:       kernel(53).adapter13,
-			Norm1:          kernel(54).adapter14,
-			Eliminate:      kernel(55).adapter14,
-			BackSubstitute: kernel(56).adapter13,
-			Determinant:    kernel(57).adapter15,
-			Asymmetric:     kernel(58).adapter16,
-			Cholesky:       kernel(59).adapter17,
-		},
-	},
+	Lanes:    4,
+	TileCols: 3,
+	Groups:   []*Group[float32]{&simd128Float32x4Real, &simd128Float32x4Complex},
+}
+
+var simd128Float64x4Real = Group[float64]{
+	Lanes: 4,
+	Parts: 1,
+}
+
+var simd128Float64x4Complex = Group[float64]{
+	Lanes: 4,
+	Parts: 2,
 }
 
 var simd128Float64 = Kernels[float64]{
-	Lanes:           2,
-	TileCols:        3,
-	Add:             kernel(60).adapter18,
-	Sub:             kernel(61).adapter18,
-	Mul:             kernel(62).adapter18,
-	Div:             kernel(63).adapter18,
-	Maximum:         kernel(64).adapter18,
-	Minimum:         kernel(65).adapter18,
-	Pow:             kernel(66).adapter18,
-	Atan2:           kernel(67).adapter18,
-	Mod:             kernel(68).adapter18,
-	Neg:             kernel(69).adapter19,
-	Abs:             kernel(70).adapter19,
-	Sign:            kernel(71).adapter19,
-	Floor:           kernel(72).adapter19,
-	Ceil:            kernel(73).adapter19,
-	Round:           kernel(74).adapter19,
-	Sqrt:            kernel(75).adapter19,
-	Exp:             kernel(76).adapter19,
-	Expm1:           kernel(77).adapter19,
-	Sinh:            kernel(78).adapter19,
-	Cosh:            kernel(79).adapter19,
-	Tanh:            kernel(80).adapter19,
-	Erf:             kernel(81).adapter19,
-	Log:             kernel(82).adapter19,
-	Log2:            kernel(83).adapter19,
-	Log10:           kernel(84).adapter19,
-	Log1p:           kernel(85).adapter19,
-	Asinh:           kernel(86).adapter19,
-	Sin:             kernel(87).adapter19,
-	Cos:             kernel(88).adapter19,
-	Tan:             kernel(89).adapter19,
-	Asin:            kernel(90).adapter19,
-	Acos:            kernel(91).adapter19,
-	Atan:            kernel(92).adapter19,
-	Axpy:            kernel(93).adapter20,
-	Dot:             kernel(94).adapter21,
-	Sum:             kernel(95).adapter22,
-	SumAbs:          kernel(96).adapter22,
-	Transpose:       kernel(97).adapter23,
-	Pack:            kernel(98).adapter24,
-	Tile:            kernel(99).adapter25,
-	SmallProducts:   kernel(100).adapter26,
-	Substitute:      kernel(101).adapter27,
-	SymmetricColumn: kernel(102).adapter28,
-	Rotate:          kernel(103).adapter29,
-	Butterflies4:    kernel(104).adapter30,
-	Butterflies:     kernel(105).adapter31,
-	Groups: []Group[float64]{
-		{
-			Lanes:          4,
-			Parts:          1,
-			Gather:         kernel(106).adapter32,
-			Scatter:        kernel(107).adapter32,
-			Identity:       kernel(108).adapter33,
-			Norm1:          kernel(109).adapter34,
-			Eliminate:      kernel(110).adapter34,
-			BackSubstitute: kernel(111).adapter33,
-			Determinant:    kernel(112).adapter35,
-			Asymmetric:     kernel(113).adapter36,
-			Cholesky:       kernel(114).adapter37,
-			Triangularise:  kernel(115).adapter38,
-			Normalise:      kernel(116).adapter35,
-			Tridiagonalise: kernel(117).adapter39,
-			FormQ:          kernel(118).adapter40,
-			Diagonalise:    kernel(119).adapter41,
-			Orthogonalise:  kernel(120).adapter42,
-			Lengths:        kernel(121).adapter43,
-			Sort:           kernel(122).adapter44,
+	Lanes:    2,
+	TileCols: 3,
+	Groups:   []*Group[float64]{&simd128Float64x4Real, &simd128Float64x4Complex},
+}
+
+var links = [...]link{
+	{&simd128Float32.Add, 0},
+	{&simd128Float32.Sub, 1},
+	{&simd128Float32.Mul, 2},
+	{&simd128Float32.Div, 3},
+	{&simd128Float32.Maximum, 4},
+	{&simd128Float32.Minimum, 5},
+	{&simd128Float32.Pow, 6},
+	{&simd128Float32.Atan2, 7},
+	{&simd128Float32.Mod, 8},
+	{&simd128Float32.Neg, 9},
+	{&simd128Float32.Abs, 10},
+	{&simd128Float32.Sign, 11},
+	{&simd128Float32.Floor, 12},
+	{&simd128Float32.Ceil, 13},
+	{&simd128Float32.Round, 14},
+	{&simd128Float32.Sqrt, 15},
+	{&simd128Float32.Exp, 16},
+	{&simd128Float32.Expm1, 17},
+	{&simd128Float32.Sinh, 18},
+	{&simd128Float32.Cosh, 19},
+	{&simd128Float32.Tanh, 20},
+	{&simd128Float32.Erf, 21},
+	{&simd128Float32.Log, 22},
+	{&simd128Float32.Log2, 23},
+	{&simd128Float32.Log10, 24},
+	{&simd128Float32.Log1p, 25},
+	{&simd128Float32.Asinh, 26},
+	{&simd128Float32.Sin, 27},
+	{&simd128Float32.Cos, 28},
+	{&simd128Float32.Tan, 29},
+	{&simd128Float32.Asin, 30},
+	{&simd128Float32.Acos, 31},
+	{&simd128Float32.Atan, 32},
+	{&simd128Float32.Axpy, 33},
+	{&simd128Float32.Dot, 34},
+	{&simd128Float32.Sum, 35},
+	{&simd128Float32.SumAbs, 36},
+	{&simd128Float32.Transpose, 37},
+	{&simd128Float32.Pack, 38},
+	{&simd128Float32.Tile, 39},
+	{&simd128Float32x4Real.Gather, 40},
+	{&simd128Float32x4Real.Scatter, 41},
+	{&simd128Float32x4Real.Identity, 42},
+	{&simd128Float32x4Real.Norm1, 43},
+	{&simd128Float32x4Real.Eliminate, 44},
+	{&simd128Float32x4Real.BackSubstitute, 45},
+	{&simd128Float32x4Real.Determinant, 46},
+	{&simd128Float32x4Real.Asymmetric, 47},
+	{&simd128Float32x4Real.Cholesky, 48},
+	{&simd128Float32x4Complex.Gather, 40},
+	{&simd128Float32x4Complex.Scatter, 41},
+	{&simd128Float32x4Complex.Identity, 49},
+	{&simd128Float32x4Complex.Norm1, 50},
+	{&simd128Float32x4Complex.Eliminate, 51},
+	{&simd128Float32x4Complex.BackSubstitute, 52},
+	{&simd128Float32x4Complex.Determinant, 53},
+	{&simd128Float32x4Complex.Asymmetric, 54},
+	{&simd128Float32x4Complex.Cholesky, 55},
+	{&simd128Float64.Add, 56},
+	{&simd128Float64.Sub, 57},
+	{&simd128Float64.Mul, 58},
+	{&simd128Float64.Div, 59},
+	{&simd128Float64.Maximum, 60},
+	{&simd128Float64.Minimum, 61},
+	{&simd128Float64.Pow, 62},
+	{&simd128Float64.Atan2, 63},
+	{&simd128Float64.Mod, 64},
+	{&simd128Float64.Neg, 65},
+	{&simd128Float64.Abs, 66},
+	{&simd128Float64.Sign, 67},
+	{&simd128Float64.Floor, 68},
+	{&simd128Float64.Ceil, 69},
+	{&simd128Float64.Round, 70},
+	{&simd128Float64.Sqrt, 71},
+	{&simd128Float64.Exp, 72},
+	{&simd128Float64.Expm1, 73},
+	{&simd128Float64.Sinh, 74},
+	{&simd128Float64.Cosh, 75},
+	{&simd128Float64.Tanh, 76},
+	{&simd128Float64.Erf, 77},
+	{&simd128Float64.Log, 78},
+	{&simd128Float64.Log2, 79},
+	{&simd128Float64.Log10, 80},
+	{&simd128Float64.Log1p, 81},
+	{&simd128Float64.Asinh, 82},
+	{&simd128Float64.Sin, 83},
+	{&simd128Float64.Cos, 84},
+	{&simd128Float64.Tan, 85},
+	{&simd128Float64.Asin, 86},
+	{&simd128Float64.Acos, 87},
+	{&simd128Float64.Atan, 88},
+	{&simd128Float64.Axpy, 89},
+	{&simd128Float64.Dot, 90},
+	{&simd128Float64.Sum, 91},
+	{&simd128Float64.SumAbs, 92},
+	{&simd128Float64.Transpose, 93},
+	{&simd128Float64.Pack, 94},
+	{&simd128Float64.Tile, 95},
+	{&simd128Float64.SymmetricColumn, 96},
+	{&simd128Float64.Rotate, 97},
+	{&simd128Float64x4Real.Gather, 98},
+	{&simd128Float64x4Real.Scatter, 99},
+	{&simd128Float64x4Real.Identity, 100},
+	{&simd128Float64x4Real.Norm1, 101},
+	{&simd128Float64x4Real.Eliminate, 102},
+	{&simd128Float64x4Real.BackSubstitute, 103},
+	{&simd128Float64x4Real.Determinant, 104},
+	{&simd128Float64x4Real.Asymmetric, 105},
+	{&simd128Float64x4Real.Cholesky, 106},
+	{&simd128Float64x4Real.Triangularise, 107},
+	{&simd128Float64x4Real.Normalise, 108},
+	{&simd128Float64x4Real.Tridiagonalise, 109},
+	{&simd128Float64x4Real.FormQ, 110},
+	{&simd128Float64x4Real.Diagonalise, 111},
+	{&simd128Float64x4Real.Orthogonalise, 112},
+	{&simd128Float64x4Real.Lengths, 113},
+	{&simd128Float64x4Real.Sort, 114},
+	{&simd128Float64x4Complex.Gather, 98},
+	{&simd128Float64x4Complex.Scatter, 99},
+	{&simd128Float64x4Complex.Identity, 115},
+	{&simd128Float64x4Complex.Norm1, 116},
+	{&simd128Float64x4Complex.Eliminate, 117},
+	{&simd128Float64x4Complex.BackSubstitute, 118},
+	{&simd128Float64x4Complex.Determinant, 119},
+	{&simd128Float64x4Complex.Asymmetric, 120},
+	{&simd128Float64x4Complex.Cholesky, 121},
+	{&simd128Float64x4Complex.Triangularise, 122},
+	{&simd128Float64x4Complex.Normalise, 108},
+	{&simd128Float64x4Complex.Tridiagonalise, 123},
+	{&simd128Float64x4Complex.FormQ, 124},
+	{&simd128Float64x4Complex.Diagonalise, 111},
+	{&simd128Float64x4Complex.Orthogonalise, 125},
+	{&simd128Float64x4Complex.Lengths, 113},
+	{&simd128Float64x4Complex.Sort, 114},
+	{&simd128Float64x4Complex.Imbalanced, 126},
+	{&simd128Float64x4Complex.Schur, 127},
+	{&simd128Float64x4Complex.Eigenvectors, 128},
+}
+
+// adapters returns a function of each type, which calls the kernel at a place in the module.
+func adapters(place uint32) []any {
+	return []any{
+		func(n int, out, x *float32, xStep int, y *float32, yStep int) {
+			frame := struct {
+				n     int
+				out   *float32
+				x     *float32
+				xStep int
+				y     *float32
+				yStep int
+			}{n: n, out: out, x: x, xStep: xStep, y: y, yStep: yStep}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
 		},
-		{
-			Lanes:          4,
-			Parts:          2,
-			Gather:         kernel(106).adapter32,
-			Scatter:        kernel(107).adapter32,
-			Identity:       kernel(123).adapter33,
-			Norm1:          kernel(124).adapter34,
-			Eliminate:      kernel(125).adapter34,
-			BackSubstitute: kernel(126).adapter33,
-			Determinant:    kernel(127).adapter35,
-			Asymmetric:     kernel(128).adapter36,
-			Cholesky:       kernel(129).adapter37,
-			Triangularise:  kernel(130).adapter38,
-			Normalise:      kernel(116).adapter35,
-			Tridiagonalise: kernel(131).adapter39,
-			FormQ:          kernel(132).adapter40,
-			Diagonalise:    kernel(119).adapter41,
-			Orthogonalise:  kernel(133).adapter42,
-			Lengths:        kernel(121).adapter43,
-			Sort:           kernel(122).adapter44,
-			Imbalanced:     kernel(134).adapter45,
-			Schur:          kernel(135).adapter45,
-			Eigenvectors:   kernel(136).adapter46,
+		func(n int, out, x *float32) {
+			frame := struct {
+				n   int
+				out *float32
+				x   *float32
+			}{n: n, out: out, x: x}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
 		},
-	},
-}
-
-func (place kernel) adapter0(n int, out, x *float32, xStep int, y *float32, yStep int) {
-	frame := struct {
-		n     int
-		out   *float32
-		x     *float32
-		xStep int
-		y     *float32
-		yStep int
-	}{n: n, out: out, x: x, xStep: xStep, y: y, yStep: yStep}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter1(n int, out, x *float32) {
-	frame := struct {
-		n   int
-		out *float32
-		x   *float32
-	}{n: n, out: out, x: x}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter2(n int, alpha float32, x, y *float32) {
-	frame := struct {
-		n     int
-		alpha float32
-		x     *float32
-		y     *float32
-	}{n: n, alpha: alpha, x: x, y: y}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter3(n int, x, y *float32) float32 {
-	frame := struct {
-		n   int
-		x   *float32
-		y   *float32
-		_   [0]int64
-		ret float32
-	}{n: n, x: x, y: y}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter4(n int, x *float32) float32 {
-	frame := struct {
-		n   int
-		x   *float32
-		_   [0]int64
-		ret float32
-	}{n: n, x: x}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter5(dst *float32, dstStep int, src *float32, srcStep, rows, cols int) {
-	frame := struct {
-		dst     *float32
-		dstStep int
-		src     *float32
-		srcStep int
-		rows    int
-		cols    int
-	}{dst: dst, dstStep: dstStep, src: src, srcStep: srcStep, rows: rows, cols: cols}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter6(dst, src *float32, srcStep, rows, depth int) {
-	frame := struct {
-		dst     *float32
-		src     *float32
-		srcStep int
-		rows    int
-		depth   int
-	}{dst: dst, src: src, srcStep: srcStep, rows: rows, depth: depth}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter7(rows, cols, depth int, alpha float32, a, b *float32, bDown, bAcross int, keep bool, c *float32, cStep int) {
-	frame := struct {
-		rows    int
-		cols    int
-		depth   int
-		alpha   float32
-		a       *float32
-		b       *float32
-		bDown   int
-		bAcross int
-		keep    bool
-		c       *float32
-		cStep   int
-	}{rows: rows, cols: cols, depth: depth, alpha: alpha, a: a, b: b, bDown: bDown, bAcross: bAcross, keep: keep, c: c, cStep: cStep}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter8(count, m, n, k int, alpha float32, a *float32, aAcross, aNext int, b *float32, bDown, bAcross, bNext int, c *float32, cAcross, cNext int, bypass bool) {
-	frame := struct {
-		count   int
-		m       int
-		n       int
-		k       int
-		alpha   float32
-		a       *float32
-		aAcross int
-		aNext   int
-		b       *float32
-		bDown   int
-		bAcross int
-		bNext   int
-		c       *float32
-		cAcross int
-		cNext   int
-		bypass  bool
-	}{count: count, m: m, n: n, k: k, alpha: alpha, a: a, aAcross: aAcross, aNext: aNext, b: b, bDown: bDown, bAcross: bAcross, bNext: bNext, c: c, cAcross: cAcross, cNext: cNext, bypass: bypass}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter9(n int, t *float32, down, across int, unit bool, x *float32, xStep int) {
-	frame := struct {
-		n      int
-		t      *float32
-		down   int
-		across int
-		unit   bool
-		x      *float32
-		xStep  int
-	}{n: n, t: t, down: down, across: across, unit: unit, x: x, xStep: xStep}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter10(groups, run int, y, x, twiddles *float32) {
-	frame := struct {
-		groups   int
-		run      int
-		y        *float32
-		x        *float32
-		twiddles *float32
-	}{groups: groups, run: run, y: y, x: x, twiddles: twiddles}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter11(radix, groups, run int, y, x, twiddles, factors *float32) {
-	frame := struct {
-		radix    int
-		groups   int
-		run      int
-		y        *float32
-		x        *float32
-		twiddles *float32
-		factors  *float32
-	}{radix: radix, groups: groups, run: run, y: y, x: x, twiddles: twiddles, factors: factors}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter12(a *float32, places *int, count int, lines *float32, step int) {
-	frame := struct {
-		a      *float32
-		places *int
-		count  int
-		lines  *float32
-		step   int
-	}{a: a, places: places, count: count, lines: lines, step: step}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter13(a *float32, n, step int) {
-	frame := struct {
-		a    *float32
-		n    int
-		step int
-	}{a: a, n: n, step: step}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter14(a *float32, n, cols int, norm *float32) {
-	frame := struct {
-		a    *float32
-		n    int
-		cols int
-		norm *float32
-	}{a: a, n: n, cols: cols, norm: norm}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter15(a *float32, n int, sign *float32) int {
-	frame := struct {
-		a    *float32
-		n    int
-		sign *float32
-		_    [0]int64
-		ret  int
-	}{a: a, n: n, sign: sign}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter16(a *float32, n int, tol float32) int {
-	frame := struct {
-		a   *float32
-		n   int
-		tol float32
-		_   [0]int64
-		ret int
-	}{a: a, n: n, tol: tol}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter17(a *float32, n int) int {
-	frame := struct {
-		a   *float32
-		n   int
-		_   [0]int64
-		ret int
-	}{a: a, n: n}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter18(n int, out, x *float64, xStep int, y *float64, yStep int) {
-	frame := struct {
-		n     int
-		out   *float64
-		x     *float64
-		xStep int
-		y     *float64
-		yStep int
-	}{n: n, out: out, x: x, xStep: xStep, y: y, yStep: yStep}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter19(n int, out, x *float64) {
-	frame := struct {
-		n   int
-		out *float64
-		x   *float64
-	}{n: n, out: out, x: x}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter20(n int, alpha float64, x, y *float64) {
-	frame := struct {
-		n     int
-		alpha float64
-		x     *float64
-		y     *float64
-	}{n: n, alpha: alpha, x: x, y: y}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter21(n int, x, y *float64) float64 {
-	frame := struct {
-		n   int
-		x   *float64
-		y   *float64
-		_   [0]int64
-		ret float64
-	}{n: n, x: x, y: y}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter22(n int, x *float64) float64 {
-	frame := struct {
-		n   int
-		x   *float64
-		_   [0]int64
-		ret float64
-	}{n: n, x: x}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter23(dst *float64, dstStep int, src *float64, srcStep, rows, cols int) {
-	frame := struct {
-		dst     *float64
-		dstStep int
-		src     *float64
-		srcStep int
-		rows    int
-		cols    int
-	}{dst: dst, dstStep: dstStep, src: src, srcStep: srcStep, rows: rows, cols: cols}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter24(dst, src *float64, srcStep, rows, depth int) {
-	frame := struct {
-		dst     *float64
-		src     *float64
-		srcStep int
-		rows    int
-		depth   int
-	}{dst: dst, src: src, srcStep: srcStep, rows: rows, depth: depth}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter25(rows, cols, depth int, alpha float64, a, b *float64, bDown, bAcross int, keep bool, c *float64, cStep int) {
-	frame := struct {
-		rows    int
-		cols    int
-		depth   int
-		alpha   float64
-		a       *float64
-		b       *float64
-		bDown   int
-		bAcross int
-		keep    bool
-		c       *float64
-		cStep   int
-	}{rows: rows, cols: cols, depth: depth, alpha: alpha, a: a, b: b, bDown: bDown, bAcross: bAcross, keep: keep, c: c, cStep: cStep}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter26(count, m, n, k int, alpha float64, a *float64, aAcross, aNext int, b *float64, bDown, bAcross, bNext int, c *float64, cAcross, cNext int, bypass bool) {
-	frame := struct {
-		count   int
-		m       int
-		n       int
-		k       int
-		alpha   float64
-		a       *float64
-		aAcross int
-		aNext   int
-		b       *float64
-		bDown   int
-		bAcross int
-		bNext   int
-		c       *float64
-		cAcross int
-		cNext   int
-		bypass  bool
-	}{count: count, m: m, n: n, k: k, alpha: alpha, a: a, aAcross: aAcross, aNext: aNext, b: b, bDown: bDown, bAcross: bAcross, bNext: bNext, c: c, cAcross: cAcross, cNext: cNext, bypass: bypass}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter27(n int, t *float64, down, across int, unit bool, x *float64, xStep int) {
-	frame := struct {
-		n      int
-		t      *float64
-		down   int
-		across int
-		unit   bool
-		x      *float64
-		xStep  int
-	}{n: n, t: t, down: down, across: across, unit: unit, x: x, xStep: xStep}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter28(n int, col, v, p, x, y *float64, v0, p0, x0 float64) float64 {
-	frame := struct {
-		n   int
-		col *float64
-		v   *float64
-		p   *float64
-		x   *float64
-		y   *float64
-		v0  float64
-		p0  float64
-		x0  float64
-		_   [0]int64
-		ret float64
-	}{n: n, col: col, v: v, p: p, x: x, y: y, v0: v0, p0: p0, x0: x0}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter29(n int, pairs, z *float64, step int) {
-	frame := struct {
-		n     int
-		pairs *float64
-		z     *float64
-		step  int
-	}{n: n, pairs: pairs, z: z, step: step}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter30(groups, run int, y, x, twiddles *float64) {
-	frame := struct {
-		groups   int
-		run      int
-		y        *float64
-		x        *float64
-		twiddles *float64
-	}{groups: groups, run: run, y: y, x: x, twiddles: twiddles}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter31(radix, groups, run int, y, x, twiddles, factors *float64) {
-	frame := struct {
-		radix    int
-		groups   int
-		run      int
-		y        *float64
-		x        *float64
-		twiddles *float64
-		factors  *float64
-	}{radix: radix, groups: groups, run: run, y: y, x: x, twiddles: twiddles, factors: factors}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter32(a *float64, places *int, count int, lines *float64, step int) {
-	frame := struct {
-		a      *float64
-		places *int
-		count  int
-		lines  *float64
-		step   int
-	}{a: a, places: places, count: count, lines: lines, step: step}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter33(a *float64, n, step int) {
-	frame := struct {
-		a    *float64
-		n    int
-		step int
-	}{a: a, n: n, step: step}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter34(a *float64, n, cols int, norm *float64) {
-	frame := struct {
-		a    *float64
-		n    int
-		cols int
-		norm *float64
-	}{a: a, n: n, cols: cols, norm: norm}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter35(a *float64, n int, sign *float64) int {
-	frame := struct {
-		a    *float64
-		n    int
-		sign *float64
-		_    [0]int64
-		ret  int
-	}{a: a, n: n, sign: sign}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter36(a *float64, n int, tol float64) int {
-	frame := struct {
-		a   *float64
-		n   int
-		tol float64
-		_   [0]int64
-		ret int
-	}{a: a, n: n, tol: tol}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter37(a *float64, n int) int {
-	frame := struct {
-		a   *float64
-		n   int
-		_   [0]int64
-		ret int
-	}{a: a, n: n}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter38(a *float64, n, steps, cols int) int {
-	frame := struct {
-		a     *float64
-		n     int
-		steps int
-		cols  int
-		_     [0]int64
-		ret   int
-	}{a: a, n: n, steps: steps, cols: cols}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter39(a *float64, n int, d, e, tau, work *float64) {
-	frame := struct {
-		a    *float64
-		n    int
-		d    *float64
-		e    *float64
-		tau  *float64
-		work *float64
-	}{a: a, n: n, d: d, e: e, tau: tau, work: work}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter40(a *float64, n int, tau *float64) {
-	frame := struct {
-		a   *float64
-		n   int
-		tau *float64
-	}{a: a, n: n, tau: tau}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter41(d, e *float64, n int, z *float64, rows int) int {
-	frame := struct {
-		d    *float64
-		e    *float64
-		n    int
-		z    *float64
-		rows int
-		_    [0]int64
-		ret  int
-	}{d: d, e: e, n: n, z: z, rows: rows}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter42(a *float64, m, n, rows int, tol float64) int {
-	frame := struct {
-		a    *float64
-		m    int
-		n    int
-		rows int
-		tol  float64
-		_    [0]int64
-		ret  int
-	}{a: a, m: m, n: n, rows: rows, tol: tol}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter43(a *float64, m, n, rows int, s *float64) int {
-	frame := struct {
-		a    *float64
-		m    int
-		n    int
-		rows int
-		s    *float64
-		_    [0]int64
-		ret  int
-	}{a: a, m: m, n: n, rows: rows, s: s}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter44(w *float64, n int, order float64, scale, z *float64, rows int) {
-	frame := struct {
-		w     *float64
-		n     int
-		order float64
-		scale *float64
-		z     *float64
-		rows  int
-	}{w: w, n: n, order: order, scale: scale, z: z, rows: rows}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-}
-
-func (place kernel) adapter45(a *float64, n, rows int) int {
-	frame := struct {
-		a    *float64
-		n    int
-		rows int
-		_    [0]int64
-		ret  int
-	}{a: a, n: n, rows: rows}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
-	return frame.ret
-}
-
-func (place kernel) adapter46(a *float64, n int, v, work *float64) {
-	frame := struct {
-		a    *float64
-		n    int
-		v    *float64
-		work *float64
-	}{a: a, n: n, v: v, work: work}
-	simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		func(n int, alpha float32, x, y *float32) {
+			frame := struct {
+				n     int
+				alpha float32
+				x     *float32
+				y     *float32
+			}{n: n, alpha: alpha, x: x, y: y}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(n int, x, y *float32) float32 {
+			frame := struct {
+				n   int
+				x   *float32
+				y   *float32
+				_   [0]int64
+				ret float32
+			}{n: n, x: x, y: y}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(n int, x *float32) float32 {
+			frame := struct {
+				n   int
+				x   *float32
+				_   [0]int64
+				ret float32
+			}{n: n, x: x}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(dst *float32, dstStep int, src *float32, srcStep, rows, cols int) {
+			frame := struct {
+				dst     *float32
+				dstStep int
+				src     *float32
+				srcStep int
+				rows    int
+				cols    int
+			}{dst: dst, dstStep: dstStep, src: src, srcStep: srcStep, rows: rows, cols: cols}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(dst, src *float32, srcStep, rows, depth int) {
+			frame := struct {
+				dst     *float32
+				src     *float32
+				srcStep int
+				rows    int
+				depth   int
+			}{dst: dst, src: src, srcStep: srcStep, rows: rows, depth: depth}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(rows, cols, depth int, alpha float32, a, b *float32, bDown, bAcross int, keep bool, c *float32, cStep int) {
+			frame := struct {
+				rows    int
+				cols    int
+				depth   int
+				alpha   float32
+				a       *float32
+				b       *float32
+				bDown   int
+				bAcross int
+				keep    bool
+				c       *float32
+				cStep   int
+			}{rows: rows, cols: cols, depth: depth, alpha: alpha, a: a, b: b, bDown: bDown, bAcross: bAcross, keep: keep, c: c, cStep: cStep}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(a *float32, places *int, count int, lines *float32, step int) {
+			frame := struct {
+				a      *float32
+				places *int
+				count  int
+				lines  *float32
+				step   int
+			}{a: a, places: places, count: count, lines: lines, step: step}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(a *float32, n, step int) {
+			frame := struct {
+				a    *float32
+				n    int
+				step int
+			}{a: a, n: n, step: step}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(a *float32, n, cols int, norm *float32) {
+			frame := struct {
+				a    *float32
+				n    int
+				cols int
+				norm *float32
+			}{a: a, n: n, cols: cols, norm: norm}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(a *float32, n int, sign *float32) int {
+			frame := struct {
+				a    *float32
+				n    int
+				sign *float32
+				_    [0]int64
+				ret  int
+			}{a: a, n: n, sign: sign}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(a *float32, n int, tol float32) int {
+			frame := struct {
+				a   *float32
+				n   int
+				tol float32
+				_   [0]int64
+				ret int
+			}{a: a, n: n, tol: tol}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(a *float32, n int) int {
+			frame := struct {
+				a   *float32
+				n   int
+				_   [0]int64
+				ret int
+			}{a: a, n: n}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(n int, out, x *float64, xStep int, y *float64, yStep int) {
+			frame := struct {
+				n     int
+				out   *float64
+				x     *float64
+				xStep int
+				y     *float64
+				yStep int
+			}{n: n, out: out, x: x, xStep: xStep, y: y, yStep: yStep}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(n int, out, x *float64) {
+			frame := struct {
+				n   int
+				out *float64
+				x   *float64
+			}{n: n, out: out, x: x}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(n int, alpha float64, x, y *float64) {
+			frame := struct {
+				n     int
+				alpha float64
+				x     *float64
+				y     *float64
+			}{n: n, alpha: alpha, x: x, y: y}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(n int, x, y *float64) float64 {
+			frame := struct {
+				n   int
+				x   *float64
+				y   *float64
+				_   [0]int64
+				ret float64
+			}{n: n, x: x, y: y}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(n int, x *float64) float64 {
+			frame := struct {
+				n   int
+				x   *float64
+				_   [0]int64
+				ret float64
+			}{n: n, x: x}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(dst *float64, dstStep int, src *float64, srcStep, rows, cols int) {
+			frame := struct {
+				dst     *float64
+				dstStep int
+				src     *float64
+				srcStep int
+				rows    int
+				cols    int
+			}{dst: dst, dstStep: dstStep, src: src, srcStep: srcStep, rows: rows, cols: cols}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(dst, src *float64, srcStep, rows, depth int) {
+			frame := struct {
+				dst     *float64
+				src     *float64
+				srcStep int
+				rows    int
+				depth   int
+			}{dst: dst, src: src, srcStep: srcStep, rows: rows, depth: depth}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(rows, cols, depth int, alpha float64, a, b *float64, bDown, bAcross int, keep bool, c *float64, cStep int) {
+			frame := struct {
+				rows    int
+				cols    int
+				depth   int
+				alpha   float64
+				a       *float64
+				b       *float64
+				bDown   int
+				bAcross int
+				keep    bool
+				c       *float64
+				cStep   int
+			}{rows: rows, cols: cols, depth: depth, alpha: alpha, a: a, b: b, bDown: bDown, bAcross: bAcross, keep: keep, c: c, cStep: cStep}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(n int, col, v, p, x, y *float64, v0, p0, x0 float64) float64 {
+			frame := struct {
+				n   int
+				col *float64
+				v   *float64
+				p   *float64
+				x   *float64
+				y   *float64
+				v0  float64
+				p0  float64
+				x0  float64
+				_   [0]int64
+				ret float64
+			}{n: n, col: col, v: v, p: p, x: x, y: y, v0: v0, p0: p0, x0: x0}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(n int, pairs, z *float64, step int) {
+			frame := struct {
+				n     int
+				pairs *float64
+				z     *float64
+				step  int
+			}{n: n, pairs: pairs, z: z, step: step}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(a *float64, places *int, count int, lines *float64, step int) {
+			frame := struct {
+				a      *float64
+				places *int
+				count  int
+				lines  *float64
+				step   int
+			}{a: a, places: places, count: count, lines: lines, step: step}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(a *float64, n, step int) {
+			frame := struct {
+				a    *float64
+				n    int
+				step int
+			}{a: a, n: n, step: step}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(a *float64, n, cols int, norm *float64) {
+			frame := struct {
+				a    *float64
+				n    int
+				cols int
+				norm *float64
+			}{a: a, n: n, cols: cols, norm: norm}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(a *float64, n int, sign *float64) int {
+			frame := struct {
+				a    *float64
+				n    int
+				sign *float64
+				_    [0]int64
+				ret  int
+			}{a: a, n: n, sign: sign}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(a *float64, n int, tol float64) int {
+			frame := struct {
+				a   *float64
+				n   int
+				tol float64
+				_   [0]int64
+				ret int
+			}{a: a, n: n, tol: tol}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(a *float64, n int) int {
+			frame := struct {
+				a   *float64
+				n   int
+				_   [0]int64
+				ret int
+			}{a: a, n: n}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(a *float64, n, steps, cols int) int {
+			frame := struct {
+				a     *float64
+				n     int
+				steps int
+				cols  int
+				_     [0]int64
+				ret   int
+			}{a: a, n: n, steps: steps, cols: cols}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(a *float64, n int, d, e, tau, work *float64) {
+			frame := struct {
+				a    *float64
+				n    int
+				d    *float64
+				e    *float64
+				tau  *float64
+				work *float64
+			}{a: a, n: n, d: d, e: e, tau: tau, work: work}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(a *float64, n int, tau *float64) {
+			frame := struct {
+				a   *float64
+				n   int
+				tau *float64
+			}{a: a, n: n, tau: tau}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(d, e *float64, n int, z *float64, rows int) int {
+			frame := struct {
+				d    *float64
+				e    *float64
+				n    int
+				z    *float64
+				rows int
+				_    [0]int64
+				ret  int
+			}{d: d, e: e, n: n, z: z, rows: rows}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(a *float64, m, n, rows int, tol float64) int {
+			frame := struct {
+				a    *float64
+				m    int
+				n    int
+				rows int
+				tol  float64
+				_    [0]int64
+				ret  int
+			}{a: a, m: m, n: n, rows: rows, tol: tol}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(a *float64, m, n, rows int, s *float64) int {
+			frame := struct {
+				a    *float64
+				m    int
+				n    int
+				rows int
+				s    *float64
+				_    [0]int64
+				ret  int
+			}{a: a, m: m, n: n, rows: rows, s: s}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(w *float64, n int, order float64, scale, z *float64, rows int) {
+			frame := struct {
+				w     *float64
+				n     int
+				order float64
+				scale *float64
+				z     *float64
+				rows  int
+			}{w: w, n: n, order: order, scale: scale, z: z, rows: rows}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+		func(a *float64, n, rows int) int {
+			frame := struct {
+				a    *float64
+				n    int
+				rows int
+				_    [0]int64
+				ret  int
+			}{a: a, n: n, rows: rows}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+			return frame.ret
+		},
+		func(a *float64, n int, v, work *float64) {
+			frame := struct {
+				a    *float64
+				n    int
+				v    *float64
+				work *float64
+			}{a: a, n: n, v: v, work: work}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
+	}
 }
 
 var constants = [...]uint64{
 	0x8000000080000000,
 	0x0080000000800000,
 	0x4b0000004b000000,
-	0x4b00007f4b00007f,
-	0x41b8000041b80000,
 	0xff800000ff800000,
 	0x3f8000003f800000,
 	0x3fb504f33fb504f3,
+	0x4b00007f4b00007f,
+	0x41b8000041b80000,
 	0x3f0000003f000000,
 	0x4000000040000000,
 	0x3f2aaaab3f2aaaab,
-	0xb2aaaaabb2aaaaab,
 	0x3e43d25c3e43d25c,
 	0x3e63602c3e63602c,
 	0x3e9249483e924948,
 	0x3ecccccd3ecccccd,
+	0xb2aaaaabb2aaaaab,
 	0x3f3172003f317200,
 	0x35bfbe8e35bfbe8e,
 	0x7f7fffff7f7fffff,
 	0x7fc000007fc00000,
-	0x42dc000042dc0000,
 	0xc2dc0000c2dc0000,
+	0x42dc000042dc0000,
 	0x3fb8aa3b3fb8aa3b,
 	0x3950a9193950a919,
 	0x3ab6a1eb3ab6a1eb,
@@ -795,20 +638,20 @@ var constants = [...]uint64{
 	0x3e2aaaab3e2aaaab,
 	0x2180000021800000,
 	0x5d8000005d800000,
+	0x4080000040800000,
+	0xbf800000bf800000,
+	0x3f4910003f491000,
+	0xb615777ab615777a,
 	0x3d2d7f863d2d7f86,
 	0xbda8cb0fbda8cb0f,
 	0x3de173153de17315,
 	0xbe1239f9be1239f9,
 	0x3e4ccc7c3e4ccc7c,
 	0xbeaaaaabbeaaaaab,
-	0xbf800000bf800000,
-	0x4080000040800000,
-	0x3f4910003f491000,
-	0xb615777ab615777a,
 	0x4a8000004a800000,
 	0x3480000034800000,
-	0x42b3000042b30000,
 	0xc1a00000c1a00000,
+	0x42b3000042b30000,
 	0x4b00007d4b00007d,
 	0x3e8000003e800000,
 	0x3300000033000000,
@@ -824,12 +667,12 @@ var constants = [...]uint64{
 	0xbec0939fbec0939f,
 	0x3e0375d43e0375d4,
 	0x4020000040200000,
-	0xbb27f410bb27f410,
-	0x3d237c7e3d237c7e,
-	0x3e80e0983e80e098,
 	0x3a562a1b3a562a1b,
 	0xbb829196bb829196,
 	0xbe0008ccbe0008cc,
+	0xbb27f410bb27f410,
+	0x3d237c7e3d237c7e,
+	0x3e80e0983e80e098,
 	0xbebe5447bebe5447,
 	0x3e57dd9f3e57dd9f,
 	0x3e6ef0343e6ef034,
@@ -837,9 +680,9 @@ var constants = [...]uint64{
 	0x3eccccf63eccccf6,
 	0x32a5706032a57060,
 	0x3ede5bd93ede5bd9,
-	0xb22d91afb22d91af,
 	0x3e9a21003e9a2100,
 	0xb64af608b64af608,
+	0xb22d91afb22d91af,
 	0x4680000046800000,
 	0x0d8000000d800000,
 	0x3880000038800000,
@@ -867,95 +710,101 @@ var constants = [...]uint64{
 	0x3c0888873c088887,
 	0xbe2aaaabbe2aaaab,
 	0x4b4000004b400000,
+	0xc0000000c0000000,
 	0x3d0a77e53d0a77e5,
 	0x3c8be6de3c8be6de,
 	0x3cfee74f3cfee74f,
 	0x3d36ac6d3d36ac6d,
 	0x3d999a1e3d999a1e,
 	0x3e2aaaaa3e2aaaaa,
-	0xc0000000c0000000,
 	0x7180000071800000,
 	0x2380000023800000,
 	0x5b8000005b800000,
 	0x8000000000000000,
 	0x0010000000000000,
 	0x4330000000000000,
-	0x43300000000003ff,
-	0x404a000000000000,
 	0xfff0000000000000,
 	0x3ff0000000000000,
 	0x3ff6a09e667f3bcd,
+	0x43300000000003ff,
+	0x404a000000000000,
 	0x3fe0000000000000,
 	0x4000000000000000,
 	0x3fe5555555555555,
-	0x3c85555555555555,
-	0x3fbdf7998651ab3e,
-	0x3fc3b139587c063a,
-	0x3fcc71c71c6e9cde,
 	0x3fbe04f4fc7be266,
 	0x3fc1118d76442769,
 	0x3fc745d177b4c229,
+	0x3fbdf7998651ab3e,
+	0x3fc3b139587c063a,
+	0x3fcc71c71c6e9cde,
 	0x3fd2492492492524,
 	0x3fd999999999999a,
+	0x3c85555555555555,
 	0x3fe62e42fefa3800,
 	0x3d2ef35793c76730,
 	0x7fefffffffffffff,
 	0x7ff8000000000001,
-	0x4087700000000000,
 	0xc087700000000000,
+	0x4087700000000000,
 	0x3ff71547652b82fe,
+	0x3e5af4e71a5813d4,
+	0x3ec71de01f008d38,
+	0x3f2a01a01abfcb4f,
+	0x3f811111111100b6,
 	0x3e21f7f7c3c5e32e,
 	0x3e927e4d3eb7f83d,
 	0x3efa01a01a9fac1b,
 	0x3f56c16c16c15a3f,
 	0x3fa5555555555557,
-	0x3e5af4e71a5813d4,
-	0x3ec71de01f008d38,
-	0x3f2a01a01abfcb4f,
-	0x3f811111111100b6,
 	0x3fc5555555555557,
 	0x20b0000000000000,
 	0x5f30000000000000,
+	0x4010000000000000,
+	0xbff0000000000000,
+	0x3fe921fb54443000,
+	0xbd373dcb3b399d74,
+	0x3f99a52b56afa952,
+	0x3fa7b3456823dbd2,
+	0x3fae1a8711f46078,
+	0x3fb3b138f1728bf2,
+	0x3fbc71c71c050179,
 	0xbf82ecda64960ae1,
 	0xbfa380b39d5b61d6,
 	0xbfaad498e6484bba,
 	0xbfb110eaf17d5f29,
 	0xbfb745d160a5e456,
 	0xbfc249249248884b,
-	0x3f99a52b56afa952,
-	0x3fa7b3456823dbd2,
-	0x3fae1a8711f46078,
-	0x3fb3b138f1728bf2,
-	0x3fbc71c71c050179,
 	0x3fc99999999998e9,
 	0xbfd5555555555555,
-	0xbff0000000000000,
-	0x4010000000000000,
-	0x3fe921fb54443000,
-	0xbd373dcb3b399d74,
 	0x4320000000000000,
 	0x3cc0000000000000,
-	0x408634cccccccccd,
 	0xc044000000000000,
+	0x408634cccccccccd,
 	0x43300000000003fd,
 	0x3fd0000000000000,
 	0x3c90000000000000,
 	0x3fb0000000000000,
 	0x4044000000000000,
 	0x4018000000000000,
-	0x3e4d777c51831224,
-	0x3ebb982295083cfc,
-	0x3f1f9a2bee1b1f05,
-	0x3f7565bccfa6f4be,
-	0x3fbce2f21a040fbf,
 	0xbe0acbabf57ef501,
 	0xbe85c14fc0842667,
 	0xbeef4ca8c11f4161,
 	0xbf4c02db06ca928f,
 	0xbf9b82ce31204d17,
+	0x3e4d777c51831224,
+	0x3ebb982295083cfc,
+	0x3f1f9a2bee1b1f05,
+	0x3f7565bccfa6f4be,
+	0x3fbce2f21a040fbf,
 	0xbfd812746b0379c1,
 	0x3fc06eba8214db68,
 	0x4004000000000000,
+	0xbec2aff9cc3a0823,
+	0x3ef37f4d602be236,
+	0xbf20e44db897d68c,
+	0x3f4cb3b5a55a995d,
+	0xbf705bb2fdccb565,
+	0xbfc0011543717f9f,
 	0xbeba36cabbcfa8c3,
 	0x3edf64e12a6dfeea,
 	0xbf01ea8704647ee9,
@@ -963,12 +812,6 @@ var constants = [...]uint64{
 	0xbf65a57167ea1cf4,
 	0x3fa470ba1f66319c,
 	0x3fd01c11a735ce0c,
-	0xbec2aff9cc3a0823,
-	0x3ef37f4d602be236,
-	0xbf20e44db897d68c,
-	0x3f4cb3b5a55a995d,
-	0xbf705bb2fdccb565,
-	0xbfc0011543717f9f,
 	0xbfd7ca88dec2179b,
 	0x3fcafbb3f3b7343a,
 	0x3fc2b6ada4e6cac0,
@@ -980,9 +823,9 @@ var constants = [...]uint64{
 	0x3fe5555555555558,
 	0x3c7777d0ffda0d24,
 	0x3fdbcb7b1526e50e,
-	0x3c695355baaafad3,
 	0x3fd34413509f7800,
 	0x3d1fef311f12b358,
+	0x3c695355baaafad3,
 	0x41b0000000000000,
 	0x39b0000000000000,
 	0x3e30000000000000,
@@ -1030,20 +873,20 @@ var constants = [...]uint64{
 	0x3f8111111111110f,
 	0xbfc5555555555555,
 	0x4338000000000000,
+	0xc000000000000000,
+	0xbf8ec92eb603f636,
+	0x3f762c22a53244eb,
+	0x3f878186416c6a4e,
+	0x3f91c4d28ea04196,
+	0x3f9f1c71c19f8d29,
 	0x3f9d924a1e3b6e41,
 	0x3f91f0750c0651fc,
 	0x3f8529a9bba29802,
 	0x3f8c9d07d4d03ddb,
 	0x3f96e8bb25868b49,
 	0x3fa6db6db6e3844b,
-	0xbf8ec92eb603f636,
-	0x3f762c22a53244eb,
-	0x3f878186416c6a4e,
-	0x3f91c4d28ea04196,
-	0x3f9f1c71c19f8d29,
 	0x3fb3333333332e87,
 	0x3fc5555555555556,
-	0xc000000000000000,
 	0x4630000000000000,
 	0x03f0000000000000,
 	0x07b0000000000000,

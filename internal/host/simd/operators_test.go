@@ -94,8 +94,9 @@ func checkOperator[R float32 | float64](t *testing.T, op operator) {
 }
 
 func requireFused(t *testing.T) {
-	if !Fused {
-		t.Skip("the host does not use this without fused products")
+	requireKernels(t)
+	if For[float64]().Pow == nil {
+		t.Skip("this engine does not fuse products")
 	}
 }
 

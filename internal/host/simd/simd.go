@@ -8,6 +8,8 @@
 // GODEBUG=cpu.avx512f=off or cpu.avx2=off hides an instruction set.
 package simd
 
+import "runtime"
+
 //go:generate go run ./gen
 
 // A tile is the block of a product that one call computes, and a strip is the part of a
@@ -27,7 +29,8 @@ type Kernels[R any] struct {
 	Add, Sub, Mul, Div, Maximum, Minimum func(n int, out, x *R, xStep int, y *R, yStep int)
 	// Exp and Log are within an ulp, or unit in the last place, and the others exact.
 	Neg, Abs, Sign, Floor, Ceil, Round, Sqrt, Exp, Log func(n int, out, x *R)
-	// These are within 2 ulps, and Mod is exact. Both steps may be 0. They may be used only if Fused is set.
+	// These are within 2 ulps, and Mod is exact. Both steps may be 0. They are nil in a browser that
+	// cannot multiply and add with one rounding.
 	Pow, Atan2, Mod                 func(n int, out, x *R, xStep int, y *R, yStep int)
 	Expm1, Sinh, Cosh, Tanh, Erf    func(n int, out, x *R)
 	Log2, Log10, Log1p, Asinh       func(n int, out, x *R)
@@ -71,21 +74,15 @@ type Kernels[R any] struct {
 	Butterflies  func(radix, groups, run int, y, x, twiddles, factors *R)
 
 	// Groups has the kernels for many small matrices, from the fewest lanes to the most.
-	Groups []Group[R]
+	Groups []*Group[R]
 }
+
+// Complete is false in a browser, where every byte must be downloaded. SmallProducts, Substitute and
+// the butterflies are then missing, and callers leave out the paths that gain least.
+const Complete = Possible && runtime.GOARCH != "wasm"
 
 // Name is the instruction set in use, or empty.
 var Name, singles, doubles = best()
-
-// Fused reports whether the kernels round x y + z once. Only some browsers round it twice.
-var Fused = doubles != nil && fuses(doubles)
-
-func fuses(k *Kernels[float64]) bool {
-	const step = 0x1p-30
-	x, sum := 1+step, -1.0
-	k.Axpy(1, 1-step, &x, &sum)
-	return sum == -step*step
-}
 
 // For returns the kernels for R, or nil if it is not float32 or float64, or there are none.
 func For[R any]() *Kernels[R] {

@@ -15,10 +15,11 @@ type stubs struct {
 	text         strings.Builder
 }
 
-func (s *stubs) declare(name, signature string) string {
+func (s *stubs) declare(name, signature string) {
 	fmt.Fprintf(&s.text, "func %s%s\n", name, concrete(signature))
-	return name
 }
+
+func (*stubs) field(_, field, name string) string { return field + ": " + name + ",\n" }
 
 func (s *stubs) files(tables string) map[string][]byte {
 	return map[string][]byte{
@@ -31,12 +32,14 @@ func (s *stubs) files(tables string) map[string][]byte {
 // type of function. It puts the arguments in a struct, which is laid out as a frame is.
 type adapters struct {
 	code  *machine.Wasm
-	count int      // of kernels
+	names []string // of the kernels, in their order
+	links strings.Builder
 	kinds []string // the fields of each adapter's struct, without their names
 	text  strings.Builder
 }
 
-func (a *adapters) declare(_, signature string) string {
+func (a *adapters) declare(name, signature string) {
+	a.names = append(a.names, name)
 	var kind, fields, values, results []string
 	for v := range arguments.signature.Params().Variables() {
 		kind = append(kind, v.Type().String())
@@ -48,22 +51,26 @@ func (a *adapters) declare(_, signature string) string {
 		fields = append(fields, "_ [0]int64", nameOf(v)+" "+v.Type().String())
 		results = append(results, "frame."+nameOf(v))
 	}
-	index := slices.Index(a.kinds, fmt.Sprint(kind))
-	if index < 0 {
-		index, a.kinds = len(a.kinds), append(a.kinds, fmt.Sprint(kind))
-		fmt.Fprintf(&a.text, "\nfunc (place kernel) adapter%d%s {\n", index, concrete(signature))
-		fmt.Fprintf(&a.text, "frame := struct{\n%s\n}{%s}\n", strings.Join(fields, "\n"), strings.Join(values, ", "))
-		a.text.WriteString("simd128.Call(uint32(place), unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)\n")
-		if results != nil {
-			fmt.Fprintf(&a.text, "return %s\n", strings.Join(results, ", "))
-		}
-		a.text.WriteString("}\n")
+	if slices.Contains(a.kinds, fmt.Sprint(kind)) {
+		return
 	}
-	a.count++
-	return fmt.Sprintf("kernel(%d).adapter%d", a.count-1, index)
+	a.kinds = append(a.kinds, fmt.Sprint(kind))
+	fmt.Fprintf(&a.text, "func%s {\n", concrete(signature))
+	fmt.Fprintf(&a.text, "frame := struct{\n%s\n}{%s}\n", strings.Join(fields, "\n"), strings.Join(values, ", "))
+	a.text.WriteString("simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)\n")
+	if results != nil {
+		fmt.Fprintf(&a.text, "return %s\n", strings.Join(results, ", "))
+	}
+	a.text.WriteString("},\n")
 }
 
-const adaptersHeading = `//go:build compiler
+// field leaves the field to be set at start-up, which takes far less code.
+func (a *adapters) field(table, field, name string) string {
+	fmt.Fprintf(&a.links, "{&%s.%s, %d},\n", table, field, slices.Index(a.names, name))
+	return ""
+}
+
+const adaptersSource = `//go:build compiler
 
 package simd
 
@@ -73,8 +80,19 @@ import (
 	"github.com/eigenpad/eigenpad/internal/host/simd128"
 )
 
-// kernel is the place of a function in the module.
-type kernel uint32
+const kernelCount = %d
+%s
+var links = [...]link{
+%s}
+
+// adapters returns a function of each type, which calls the kernel at a place in the module.
+func adapters(place uint32) []any {
+return []any{
+%s}
+}
+
+var constants = [...]uint64{
+%s}
 `
 
 func (a *adapters) files(tables string) map[string][]byte {
@@ -82,7 +100,6 @@ func (a *adapters) files(tables string) map[string][]byte {
 	for _, bits := range a.code.Constants() {
 		fmt.Fprintf(&constants, "0x%016x,\n", bits)
 	}
-	source := fmt.Sprintf("%s%s\nconst kernelCount = %d\n%s%s\nvar constants = [...]uint64{\n%s}\n",
-		banner, adaptersHeading, a.count, tables, &a.text, &constants)
+	source := fmt.Sprintf(banner+adaptersSource, len(a.names), tables, &a.links, &a.text, &constants)
 	return map[string][]byte{"kernels.wasm": a.code.File(), "kernels_js.go": []byte(source)}
 }

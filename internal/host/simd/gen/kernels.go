@@ -13,7 +13,8 @@ type scope uint8
 const (
 	doubles   scope = 1 << iota
 	reals           // a group of complex matrices uses the real kernel, on twice the rows
-	complexes       //
+	complexes       // only for complex matrices
+	native          // left out of a browser's module, as simd.Complete says
 )
 
 var kernels = []kernel{
@@ -60,12 +61,12 @@ var kernels = []kernel{
 
 	{"Pack", "(dst, src *R, srcStep, rows, depth int)", pack, 0},
 	{"Tile", "(rows, cols, depth int, alpha R, a, b *R, bDown, bAcross int, keep bool, c *R, cStep int)", tile, 0},
-	{"SmallProducts", smallProductsSignature, smallProducts, 0},
-	{"Substitute", "(n int, t *R, down, across int, unit bool, x *R, xStep int)", substitute, 0},
+	{"SmallProducts", smallProductsSignature, smallProducts, native},
+	{"Substitute", "(n int, t *R, down, across int, unit bool, x *R, xStep int)", substitute, native},
 	{"SymmetricColumn", "(n int, col, v, p, x, y *R, v0, p0, x0 R) R", symmetricColumn, doubles},
 	{"Rotate", "(n int, pairs, z *R, step int)", rotateStrip, doubles},
-	{"Butterflies4", "(groups, run int, y, x, twiddles *R)", butterflies4, 0},
-	{"Butterflies", "(radix, groups, run int, y, x, twiddles, factors *R)", butterflies, 0},
+	{"Butterflies4", "(groups, run int, y, x, twiddles *R)", butterflies4, native},
+	{"Butterflies", "(radix, groups, run int, y, x, twiddles, factors *R)", butterflies, native},
 }
 
 var groupKernels = []kernel{
@@ -98,3 +99,18 @@ const (
 	smallProductsSignature = "(count, m, n, k int, alpha R, a *R, aAcross, aNext int, " +
 		"b *R, bDown, bAcross, bNext int, c *R, cAcross, cNext int, bypass bool)"
 )
+
+// satisfied returns the limits of scope that the target meets.
+func satisfied() scope {
+	s := reals
+	if on.size == 8 {
+		s |= doubles
+	}
+	if isComplex() {
+		s |= complexes
+	}
+	if on.architecture != "wasm" {
+		s |= native
+	}
+	return s
+}

@@ -29,8 +29,10 @@ type backEnd interface {
 
 // binding writes the Go through which an architecture's kernels are called.
 type binding interface {
-	// declare is given each kernel in turn, and returns the expression for it.
-	declare(name, signature string) string
+	// declare is given each kernel in turn.
+	declare(name, signature string)
+	// field returns the line of a table that gives a field its kernel.
+	field(table, field, name string) string
 	// files returns, by name, the code and the Go. The latter has the given tables.
 	files(tables string) map[string][]byte
 }
@@ -40,7 +42,7 @@ type writer struct {
 	backEnd
 	binding
 	tables  strings.Builder
-	written map[string]string // the expression for each kernel
+	written map[string]bool
 }
 
 func main() {
@@ -84,41 +86,44 @@ func writeFile(path string, content []byte) (err error) {
 	return os.WriteFile(path, content, 0o644)
 }
 
-// table writes the simd.Kernels of the target.
+// table writes the simd.Kernels of the target, and its groups.
 func (w *writer) table() {
-	w.written = map[string]string{}
-	prefix := fmt.Sprint(on.name, "Float", 8*on.size)
-	fmt.Fprintf(&w.tables, "\nvar %s = Kernels[%s]{\n", prefix, realType())
-	fmt.Fprintf(&w.tables, "Lanes: %d,\nTileCols: %d,\n", on.width/on.size, on.tileCols)
-	w.fields(prefix, kernels)
-	fmt.Fprintf(&w.tables, "Groups: []Group[%s]{\n", realType())
+	w.written = map[string]bool{}
+	name := fmt.Sprint(on.name, "Float", 8*on.size)
+	fields := fmt.Sprintf("Lanes: %d,\nTileCols: %d,\n%s", on.width/on.size, on.tileCols, w.fields(name, name, kernels))
+	var groups []string
 	for _, lanes := range byPrecision(on.groupLanes[0], on.groupLanes[1]) {
 		on = on.inGangsOf(lanes * on.size / on.registerBytes)
+		prefix := fmt.Sprint(name, "x", lanes)
 		for _, on.parts = range []int{1, 2} {
-			fmt.Fprintf(&w.tables, "{\nLanes: %d,\nParts: %d,\n", lanes, on.parts)
-			w.fields(fmt.Sprint(prefix, "x", lanes), groupKernels)
-			w.tables.WriteString("},\n")
+			group := prefix + map[int]string{1: "Real", 2: "Complex"}[on.parts]
+			fmt.Fprintf(&w.tables, "\nvar %s = Group[%s]{\nLanes: %d,\nParts: %d,\n%s}\n",
+				group, realType(), lanes, on.parts, w.fields(group, prefix, groupKernels))
+			groups = append(groups, "&"+group)
 		}
 	}
-	w.tables.WriteString("},\n}\n")
+	fmt.Fprintf(&w.tables, "\nvar %s = Kernels[%s]{\n%sGroups: []*Group[%[2]s]{%[4]s},\n}\n",
+		name, realType(), fields, strings.Join(groups, ", "))
 }
 
-// fields writes those of the kernels that the target has, and their lines of a table.
-func (w *writer) fields(prefix string, list []kernel) {
+// fields writes those of the kernels that the target has, and returns their lines of a table.
+func (w *writer) fields(table, prefix string, list []kernel) (lines string) {
 	for _, k := range list {
-		if k.scope&doubles != 0 && on.size != 8 || k.scope&complexes != 0 && !isComplex() {
+		if k.scope&^satisfied() != 0 {
 			continue
 		}
 		name := prefix + k.name
 		if isComplex() && k.scope&reals == 0 {
 			name += "Complex"
 		}
-		if w.written[name] == "" {
+		if !w.written[name] {
 			w.Add(describe(name, k), on.registerBytes)
-			w.written[name] = w.declare(name, k.signature)
+			w.declare(name, k.signature)
+			w.written[name] = true
 		}
-		fmt.Fprintf(&w.tables, "%s: %s,\n", k.name, w.written[name])
+		lines += w.field(table, k.name, name)
 	}
+	return lines
 }
 
 // describe runs a kernel's description, which may change the target for its own use.

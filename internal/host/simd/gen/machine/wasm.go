@@ -16,9 +16,9 @@ type Wasm struct {
 	constants pool
 	products  int // how many instructions simd128.Fuse is to find
 
-	*Function       // the one that is being written
-	numbers   []int // of its registers
-	integers  int   // how many of them are integers
+	*Function                           // the one that is being written
+	numbers   []int                     // of its registers
+	nested    map[Register]*Instruction // the registers that have no variable
 	code      []byte
 	open      []int // the labels of the enclosing blocks and loops
 }
@@ -40,6 +40,8 @@ const (
 const (
 	argumentsVariable, constantsVariable = 0, 1
 	firstVariable                        = simd128.Spare + 1
+	// variables is how many of each class follow. Reusing them keeps the module small.
+	variables = 48
 )
 
 var (
@@ -62,35 +64,43 @@ var (
 )
 
 // Add writes a function, which goes in the next place of the table.
-func (w *Wasm) Add(f *Function, vectorBytes int) {
-	// The engine allocates registers again. Reusing variables here only makes the module smaller.
-	const plenty = 100
-	w.Function, w.numbers = f, allocate(f, [classes]int{Integer: plenty, Vector: plenty}, vectorBytes)
-	var counts [classes]int
-	for r, number := range w.numbers {
-		counts[f.class[r]] = max(counts[f.class[r]], number+1)
+func (w *Wasm) Add(f *Function, _ int) {
+	f.coalesce()
+	nested := f.nest()
+	numbers, spilled := f.colour([classes]int{Integer: variables, Vector: variables}, len(f.class))
+	if spilled != nil {
+		panic("machine: too few variables for " + f.Name)
 	}
-	w.integers = counts[Integer]
-	w.code = []byte{3, 1, v128Type, byte(counts[Integer]), i32Type, byte(counts[Vector]), v128Type}
+	w.Function, w.numbers, w.nested = f, numbers, map[Register]*Instruction{}
+	w.code = []byte{3, 1, v128Type, variables, i32Type, variables, v128Type}
 	for i := range f.Code {
 		in := &f.Code[i]
-		switch {
-		case in.Op <= Table:
-			w.integer(in)
-		case in.Op <= Return:
-			w.control(in)
-		case in.Op <= Store:
-			w.move(in)
-		case in.Op <= LaneBits:
-			w.arithmetic(in)
-		default:
-			w.lanes(in)
+		if nested[in.To] {
+			w.nested[in.To] = in
+			continue
 		}
+		w.instruction(in)
 		if in.To != 0 {
 			w.variable(opSet, in.To)
 		}
 	}
 	w.bodies = append(w.bodies, sized(append(w.code, opEnd)))
+}
+
+// instruction leaves any result on the stack.
+func (w *Wasm) instruction(in *Instruction) {
+	switch {
+	case in.Op <= Table:
+		w.integer(in)
+	case in.Op <= Return:
+		w.control(in)
+	case in.Op <= Store:
+		w.move(in)
+	case in.Op <= LaneBits:
+		w.arithmetic(in)
+	default:
+		w.lanes(in)
+	}
 }
 
 // Constants returns the table whose address each function takes.
@@ -157,7 +167,7 @@ func (w *Wasm) constant(n int) {
 func (w *Wasm) variable(op byte, r Register) {
 	index := firstVariable + w.numbers[r]
 	if w.class[r] == Vector {
-		index += w.integers
+		index += variables
 	}
 	w.emit(op)
 	w.unsigned(index)
@@ -165,7 +175,11 @@ func (w *Wasm) variable(op byte, r Register) {
 
 func (w *Wasm) push(registers ...Register) {
 	for _, r := range registers {
-		w.variable(opGet, r)
+		if in := w.nested[r]; in != nil {
+			w.instruction(in)
+		} else {
+			w.variable(opGet, r)
+		}
 	}
 }
 
