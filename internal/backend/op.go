@@ -236,8 +236,8 @@ const (
 	// otherwise only the lower one is read.
 	OpCholesky
 
-	// OpSmallEigh is OpEigh for an input that it reads as OpCholesky does. In = A.
-	// Out = w; then V, if Vectors.
+	// OpSmallEigh is OpEigh for n <= MaxSmallRows, and an input that it reads as OpCholesky
+	// does. In = A. Out = w; then V, if Vectors.
 	OpSmallEigh
 
 	// OpSmallSVD is OpSVD for m <= MaxSmallRows and n <= MaxSmallColumns, and a U of
@@ -567,8 +567,12 @@ var ops = [NumOps]OpInfo{
 	OpSmallEigh: {
 		Name: "small-eigh", Inputs: 1, Optional: true,
 		Check: func(c *Call) bool {
-			d, batch, n, ok := c.smallSquares(1, c.ifVectors(2, 1))
-			return ok && c.Out[0].isList(d.Real(), batch, n) && (!c.Vectors || c.Out[1].isPacked(d, batch, n, n))
+			if !c.counts(1, c.ifVectors(2, 1)) {
+				return false
+			}
+			d, batch, m, n := c.In[0].dims()
+			fits := m == n && n <= MaxSmallRows
+			return fits && c.Out[0].isList(d.Real(), batch, n) && (!c.Vectors || c.Out[1].isPacked(d, batch, n, n))
 		},
 	},
 	OpSmallSVD: {

@@ -99,7 +99,8 @@ func (s Setup) hermitian(a *Tensor, part backend.Part) (turned *Tensor, tol floa
 }
 
 func (s Setup) smallEigh(a *Tensor, part backend.Part, vectors bool) (w, v *Tensor) {
-	if !s.hasSmall(backend.OpSmallEigh, a) || s.mayPreferGPU(a) {
+	_, n := a.Squares()
+	if n > backend.MaxSmallRows || !s.has(backend.OpSmallEigh) || s.mayPreferGPU(a) {
 		return nil, nil
 	}
 	a, tol := s.hermitian(a, part)

@@ -57,20 +57,16 @@ func solve[R dense.Real](c *backend.Call) error {
 	// Gaussian elimination turns [A B I] into [U A⁻¹B A⁻¹]. At this size the inverse is the
 	// cheapest way to the condition number. With no B, the result is that inverse.
 	cols := 2*n + r
-	l, kernels := newLayout[R](batch, partsOf(d), n*cols)
+	l, kernels := newLayout[R](batch, partsOf(d))
 	a, sides, inverse := l.matrix(n, n), l.matrix(n, r), l.matrix(n, n)
 	sign, normOfA, normOfX, normOfInverse := l.matrix(1, 1), l.reals(1), l.reals(1), l.reals(1)
-	inputs := []*port{l.port(&c.In[0], a, false)}
-	if len(c.In) == 2 {
-		inputs = append(inputs, l.port(&c.In[1], sides, false))
-	}
-	x := l.port(&c.Out[0], sides, false)
+	inputs, x := l.join(c.In, a, sides), l.port(&c.Out[0], sides, false)
 	limit := 1 / d.Eps()
 	floor, ceiling := moderateNorms(d)
 	var ill illConditioned
 	done := each(l, kernels, 20+n*n*cols/4, func(g *group[R]) bool {
-		for _, input := range inputs {
-			g.gather(input)
+		for i := range inputs {
+			g.gather(&inputs[i])
 		}
 		g.Identity(g.start(inverse), n, n)
 		g.Norm1(g.start(a), n, n, g.start(normOfA))
@@ -112,7 +108,7 @@ func Det(c *backend.Call) bool {
 
 func det[R dense.Real](c *backend.Call) bool {
 	batch, n := c.In[0].Shape[0], c.In[0].Shape[1]
-	l, kernels := newLayout[R](batch, partsOf(c.In[0].DType), n*n)
+	l, kernels := newLayout[R](batch, partsOf(c.In[0].DType))
 	a, product, norm := l.matrix(n, n), l.matrix(1, 1), l.reals(1)
 	input, output := l.port(&c.In[0], a, false), l.port(&c.Out[0], product, false)
 	return each(l, kernels, 20+n*n*n/4, func(g *group[R]) bool {
@@ -141,7 +137,7 @@ func Cholesky(c *backend.Call) bool {
 func cholesky[R dense.Real](c *backend.Call) bool {
 	batch, n := c.In[0].Shape[0], c.In[0].Shape[1]
 	tol := R(c.Tol)
-	l, kernels := newLayout[R](batch, partsOf(c.In[0].DType), n*n)
+	l, kernels := newLayout[R](batch, partsOf(c.In[0].DType))
 	a := l.matrix(n, n)
 	input, output := l.port(&c.In[0], a, false), l.port(&c.Out[0], a, false)
 	return each(l, kernels, 20+n*n*n/4, func(g *group[R]) bool {

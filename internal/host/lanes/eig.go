@@ -36,15 +36,12 @@ func Eig(c *backend.Call) bool {
 	if e.vectors {
 		rows = 2 * n
 	}
-	l, kernels := newLayout[float64](batch, 2, rows*n)
+	l, kernels := newLayout[float64](batch, 2)
 	e.t, e.v = l.matrix(rows, n), l.matrix(n, n)
 	e.w = region{e.t.first, e.t.down + e.t.across, 0}
 	work, norm := l.matrix(n, 1), l.reals(1)
 	e.input = l.port(&c.In[0], e.t, false)
-	outputs := make([]*port, len(c.Out))
-	for i, r := range []region{e.w, e.v}[:len(c.Out)] {
-		outputs[i] = l.port(&c.Out[i], r, false)
-	}
+	outputs := l.join(c.Out, e.w, e.v)
 	again := e.alone
 	return each(l, kernels, 4*rows*n*n, func(g *group[float64]) bool {
 		clear(g.space[e.t.first*g.Lanes : e.v.first*g.Lanes])
@@ -67,8 +64,8 @@ func Eig(c *backend.Call) bool {
 		if !redo(g, unreliable, again) {
 			return false
 		}
-		for _, output := range outputs {
-			g.scatter(output)
+		for i := range outputs {
+			g.scatter(&outputs[i])
 		}
 		return true
 	})

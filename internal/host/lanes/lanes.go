@@ -12,6 +12,7 @@
 package lanes
 
 import (
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -41,6 +42,10 @@ type layout struct {
 	vectorBytes  int
 	size         int // of the workspace so far
 	longestLine  int // of any port
+
+	ports     [4]port
+	portCount int
+	tables    []int // which the ports share
 }
 
 // region is a matrix in the workspace. Its element (i, j) starts at the vector first + i*down + j*across.
@@ -64,20 +69,28 @@ func (l *layout) reals(n int) region {
 	return region{l.size - n, 1, 0}
 }
 
-// cacheBytes is what a group's matrices may take, if they are to stay in the first cache.
-const cacheBytes = 24 << 10
+// layouts saves a call for one small matrix from allocating, which would take as long as its work.
+var layouts = sync.Pool{New: func() any { return new(layout) }}
 
-// newLayout chooses the kernels for a batch whose matrices each need about the given number of elements.
-// More lanes hide the wait for a division or a root, as long as the batch fills them and they fit the cache.
-func newLayout[R dense.Real](batch, parts, elements int) (*layout, *simd.Group[R]) {
+// newLayout chooses the kernels for a batch. More lanes hide the wait for a division or a root,
+// if the batch can fill them.
+func newLayout[R dense.Real](batch, parts int) (*layout, *simd.Group[R]) {
 	var chosen *simd.Group[R]
-	size := int(unsafe.Sizeof(R(0)))
 	for _, k := range simd.For[R]().Groups {
-		if k.Parts == parts && (chosen == nil || batch > chosen.Lanes && elements*parts*k.Lanes*size <= cacheBytes) {
+		if k.Parts == parts && (chosen == nil || batch > chosen.Lanes) {
 			chosen = k
 		}
 	}
-	return &layout{batch: batch, lanes: chosen.Lanes, parts: parts, vectorBytes: chosen.Lanes * size, size: 1}, chosen
+	l := layouts.Get().(*layout)
+	l.batch, l.lanes, l.parts = batch, chosen.Lanes, parts
+	l.vectorBytes, l.size = chosen.Lanes*int(unsafe.Sizeof(R(0))), 1
+	return l, chosen
+}
+
+// release ends the use of a layout, and lets go of its views.
+func (l *layout) release() {
+	*l = layout{tables: l.tables[:0]}
+	layouts.Put(l)
 }
 
 // group is the matrices that share the lanes, with workspace for them.
@@ -109,8 +122,8 @@ func (g *group[R]) conjugate(r region, rows, cols int) {
 	}
 }
 
-// each calls work on every group of a batch, until one returns false. The cost is
-// for a real matrix, in rough nanoseconds.
+// each calls work on every group of a batch, until one returns false, and releases the layout.
+// The cost is for a real matrix, in rough nanoseconds.
 func each[R dense.Real](l *layout, k *simd.Group[R], cost int, work func(*group[R]) bool) bool {
 	var failed atomic.Bool
 	dense.Parallel((l.batch+l.lanes-1)/l.lanes, cost*l.lanes*l.parts, func(lo, hi int) {
@@ -126,5 +139,6 @@ func each[R dense.Real](l *layout, k *simd.Group[R], cost int, work func(*group[
 			}
 		}
 	})
+	l.release()
 	return !failed.Load()
 }

@@ -1,6 +1,8 @@
 package lanes
 
 import (
+	"unsafe"
+
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/host/dense"
 )
@@ -25,9 +27,11 @@ type port struct {
 // port joins a view to a region. If lower is set, the numbers above the diagonal are dropped.
 func (l *layout) port(v *backend.View, r region, lower bool) *port {
 	parts := partsOf(v.DType)
-	p := &port{
+	p := &l.ports[l.portCount]
+	l.portCount++
+	*p = port{
 		bytes: v.Buf.(*backend.HostBuffer).Bytes, single: v.DType.Real() == backend.Float32,
-		start: v.Offset * parts, next: v.Strides[0] * parts, rows: 1, cols: 1, parts: parts, adjacent: true,
+		start: v.Offset * parts, next: v.Strides[0] * parts, rows: 1, cols: 1, parts: parts,
 	}
 	if len(v.Shape) > 1 {
 		p.rows, p.down = v.Shape[1], v.Strides[1]*parts
@@ -36,27 +40,39 @@ func (l *layout) port(v *backend.View, r region, lower bool) *port {
 		p.cols, p.across = v.Shape[2], v.Strides[2]*parts
 	}
 	length := p.rows * p.cols * parts
-	tables := make([]int, length+max(length, shortestLine))
-	p.offsets, p.places = tables[:length], tables[length:]
+	used := len(l.tables)
+	l.tables = append(l.tables, make([]int, length+max(length, shortestLine))...)
+	p.offsets, p.places = l.tables[used:][:length], l.tables[used+length:]
 	l.longestLine = max(l.longestLine, len(p.places))
 
 	perRow, perColumn := parts, p.rows*parts // steps along the line
 	if p.across == parts {
 		perRow, perColumn = p.cols*parts, parts
 	}
+	p.adjacent = (p.rows == 1 || p.down == perRow) && (p.cols == 1 || p.across == perColumn)
+	offsets, places := p.offsets, p.places[:length]
+	down, placeDown := p.down, r.down*l.vectorBytes
 	for j := range p.cols {
-		for i := range p.rows {
-			for part := range parts {
-				k := i*perRow + j*perColumn + part
-				p.offsets[k] = i*p.down + j*p.across + part
-				p.adjacent = p.adjacent && p.offsets[k] == k
-				if i >= j || !lower {
-					p.places[k] = (r.at(i, j) + part) * l.vectorBytes
-				}
+		for part := range parts {
+			k, offset, place := j*perColumn+part, j*p.across+part, (r.at(0, j)+part)*l.vectorBytes
+			for range p.rows {
+				offsets[k], places[k] = offset, place
+				k, offset, place = k+perRow, offset+down, place+placeDown
+			}
+			for i := 0; i < j && lower; i++ {
+				places[i*perRow+j*perColumn+part] = 0
 			}
 		}
 	}
 	return p
+}
+
+// join gives each view a port to the region in its place. Any further regions are not used.
+func (l *layout) join(views []backend.View, regions ...region) []port {
+	for i := range views {
+		l.port(&views[i], regions[i], false)
+	}
+	return l.ports[l.portCount-len(views) : l.portCount]
 }
 
 // element returns element (i, j) of a matrix.
@@ -111,20 +127,17 @@ func (g *group[R]) gather(p *port) {
 
 // scatter undoes gather.
 func (g *group[R]) scatter(p *port) {
-	length := len(p.places)
-	if lines := g.inPlace(p); lines != nil && g.count == g.Lanes && length == len(p.offsets) {
+	length := len(p.offsets)
+	switch lines := g.inPlace(p); {
+	case lines != nil && g.count == g.Lanes && length >= shortestLine:
 		g.Scatter(&g.space[0], &p.places[0], length, lines, p.next)
-		return
-	}
-	g.Scatter(&g.space[0], &p.places[0], length, &g.lines[0], length)
-	for lane := range g.count {
-		line := g.lines[lane*length:]
-		start := p.start + (g.first+lane)*p.next
-		if p.single {
-			distribute(backend.Slice[float32](p.bytes), start, p.offsets, line)
-		} else {
-			distribute(backend.Slice[float64](p.bytes), start, p.offsets, line)
-		}
+	case lines != nil && g.count == 1 && length >= shortestLine:
+		g.Scatter(&g.space[0], &p.places[0], length, &g.lines[0], length)
+		copy(unsafe.Slice(lines, length), g.lines)
+	case p.single:
+		distribute(g, p, backend.Slice[float32](p.bytes))
+	default:
+		distribute(g, p, backend.Slice[float64](p.bytes))
 	}
 }
 
@@ -135,9 +148,14 @@ func collect[R, T dense.Real](line []R, numbers []T, start int, offsets []int) {
 	}
 }
 
-func distribute[R, T dense.Real](numbers []T, start int, offsets []int, line []R) {
-	line = line[:len(offsets)]
-	for k, offset := range offsets {
-		numbers[start+offset] = T(line[k])
+// distribute is scatter, one number at a time.
+func distribute[R, T dense.Real](g *group[R], p *port, numbers []T) {
+	start, next := p.start+g.first*p.next, p.next
+	for k, offset := range p.offsets {
+		to := start + offset
+		for _, x := range g.space[p.places[k]/int(unsafe.Sizeof(R(0))):][:g.count] {
+			numbers[to] = T(x)
+			to += next
+		}
 	}
 }

@@ -7,7 +7,7 @@ import "github.com/eigenpad/eigenpad/internal/backend"
 func QR(c *backend.Call) bool {
 	const largestNorm = 0x1p450
 	batch, m, n := c.In[0].Shape[0], c.In[0].Shape[1], c.In[0].Shape[2]
-	l, kernels := newLayout[float64](batch, partsOf(c.In[0].DType), m*(n+m))
+	l, kernels := newLayout[float64](batch, partsOf(c.In[0].DType))
 	a, adjoint, norm := l.matrix(m, n), l.matrix(m, m), l.reals(1)
 	input := l.port(&c.In[0], a, false)
 	q, r := l.port(&c.Out[0], adjoint.transposed(), false), l.port(&c.Out[1], a, false)

@@ -21,7 +21,10 @@ func FitsEigh(d backend.DType, batch, n int) bool {
 // Eigh sets Out, which is w and perhaps the packed V, from In[0], by Householder's
 // reduction and the implicit QL iteration (Golub and Van Loan, Matrix Computations,
 // section 8.3). It reads the same triangles as Cholesky does.
-func Eigh(c *backend.Call) bool { return eigh(c, nil) }
+func Eigh(c *backend.Call) bool {
+	a := &c.In[0]
+	return FitsEigh(a.DType, a.Shape[0], a.Shape[1]) && eigh(c, nil)
+}
 
 // EighInPlace performs backend.OpEigh. It cannot decline, having overwritten its input.
 func EighInPlace(c *backend.Call) error {
@@ -39,7 +42,7 @@ func EighInPlace(c *backend.Call) error {
 func eigh(c *backend.Call, failure *dense.FirstFailure) bool {
 	batch, n := c.In[0].Shape[0], c.In[0].Shape[1]
 	tol := c.Tol
-	l, kernels := newLayout[float64](batch, partsOf(c.In[0].DType), n*n)
+	l, kernels := newLayout[float64](batch, partsOf(c.In[0].DType))
 	z := l.matrix(n, n)            // starts as A and ends as V
 	d, e := l.reals(n), l.reals(n) // the diagonal and the subdiagonal of T
 	tau, work, scale := l.matrix(n, 1), l.matrix(n, 1), l.reals(1)
@@ -114,15 +117,12 @@ func SVD(c *backend.Call) bool {
 	if vectors {
 		rows = m + n
 	}
-	l, kernels := newLayout[float64](batch, partsOf(c.In[0].DType), rows*n)
+	l, kernels := newLayout[float64](batch, partsOf(c.In[0].DType))
 	tol := 0x1p-52 * math.Sqrt(float64(m*l.parts)) // the cosine below which two columns count as orthogonal
 	z, s, scale := l.matrix(rows, n), l.reals(n), l.reals(1)
 	v := z.from(m, 0)
 	input := l.port(&c.In[0], z, false)
-	outputs := make([]*port, len(c.Out))
-	for i, r := range []region{s, z, v.transposed()}[:len(c.Out)] {
-		outputs[i] = l.port(&c.Out[i], r, false)
-	}
+	outputs := l.join(c.Out, s, z, v.transposed())
 	again := func(m alone) bool {
 		if l.parts == 2 {
 			return svdAlone[complex128](m, input, s, z, v.transposed(), vectors)
@@ -147,8 +147,8 @@ func SVD(c *backend.Call) bool {
 		if !redo(g, unreliable, again) {
 			return false
 		}
-		for _, output := range outputs {
-			g.scatter(output)
+		for i := range outputs {
+			g.scatter(&outputs[i])
 		}
 		return true
 	})

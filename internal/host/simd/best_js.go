@@ -56,6 +56,6 @@ func fuses(k *Kernels[float64]) bool {
 func (k *Kernels[R]) withoutFusing() {
 	k.Pow, k.Atan2, k.Mod = nil, nil, nil
 	k.Expm1, k.Sinh, k.Cosh, k.Tanh, k.Erf = nil, nil, nil, nil, nil
-	k.Log2, k.Log10, k.Log1p, k.Asinh = nil, nil, nil, nil
+	k.Log2, k.Log10, k.Log1p = nil, nil, nil
 	k.Sin, k.Cos, k.Tan, k.Asin, k.Acos, k.Atan = nil, nil, nil, nil, nil, nil
 }

@@ -223,6 +223,9 @@ func TestFunctions(t *testing.T) {
 	requireKernels(t)
 	for _, fn := range functions {
 		t.Run(fn.name, func(t *testing.T) {
+			if fn.name == "Asinh" && !Complete {
+				t.Skip("a browser lacks it")
+			}
 			if fn.limit > 1 {
 				requireFused(t)
 			}

@@ -77,8 +77,8 @@ type Kernels[R any] struct {
 	Groups []*Group[R]
 }
 
-// Complete is false in a browser, where every byte must be downloaded. SmallProducts, Substitute and
-// the butterflies are then missing, and callers leave out the paths that gain least.
+// Complete is false in a browser, where every byte must be downloaded. Asinh, SmallProducts, Substitute
+// and the butterflies are then nil, and callers leave out the paths that gain least.
 const Complete = Possible && runtime.GOARCH != "wasm"
 
 // Name is the instruction set in use, or empty.

@@ -164,18 +164,17 @@ func (z element) abs1() vector {
 	return abs(z.re)
 }
 
-// divider returns a function that divides by z. For a complex z it takes the steps of Go's
-// own division (Smith, Comm. ACM 5, 1962), which do not square z.
+// divider returns a function that divides by z. For a complex z it multiplies above and below by conj(u), where
+// u is z brought near to 1 by a power of two. So nothing is squared, and z/z is exactly 1.
 func (z element) divider() func(element) element {
 	if !isComplex() {
 		return func(w element) element { return w.over(z.re) }
 	}
-	tall := compare(abs(z.re), less, abs(z.im))
-	long, short := choose(tall, z.im, z.re), choose(tall, z.re, z.im)
-	ratio := div(short, long)
-	length := add(long, mul(ratio, short))
-	u, v := choose(tall, ratio, constant(1)), choose(tall, constant(1), ratio) // u + iv = z/long
+	power := bitAnd(larger(abs(z.re), abs(z.im)), infinity()) // the bits of infinity are those of the exponent
+	u := z.scaled(div(constant(0.5), power))
+	realPart := func(w element) vector { return add(mul(w.re, u.re), mul(w.im, u.im)) }
+	below := realPart(z)
 	return func(w element) element {
-		return element{add(mul(w.re, u), mul(w.im, v)), sub(mul(w.im, u), mul(w.re, v))}.over(length)
+		return element{realPart(w), sub(mul(w.im, u.re), mul(w.re, u.im))}.over(below)
 	}
 }

@@ -28,13 +28,13 @@ var kernels = []kernel{
 	{"Atan2", binarySignature, binary(atan2), 0},
 	{"Mod", binarySignature, binary(mod), 0},
 
-	{"Neg", unarySignature, unary(neg), 0},
-	{"Abs", unarySignature, unary(abs), 0},
-	{"Sign", unarySignature, unary(sign), 0},
-	{"Floor", unarySignature, unary(floor), 0},
-	{"Ceil", unarySignature, unary(ceil), 0},
-	{"Round", unarySignature, unary(nearest), 0},
-	{"Sqrt", unarySignature, unary(sqrt), 0},
+	{"Neg", unarySignature, brief(neg), 0},
+	{"Abs", unarySignature, brief(abs), 0},
+	{"Sign", unarySignature, brief(sign), 0},
+	{"Floor", unarySignature, brief(floor), 0},
+	{"Ceil", unarySignature, brief(ceil), 0},
+	{"Round", unarySignature, brief(nearest), 0},
+	{"Sqrt", unarySignature, brief(sqrt), 0},
 	{"Exp", unarySignature, unary(exp), 0},
 	{"Expm1", unarySignature, unary(expm1), 0},
 	{"Sinh", unarySignature, unary(sinh), 0},
@@ -45,7 +45,7 @@ var kernels = []kernel{
 	{"Log2", unarySignature, unary(log2), 0},
 	{"Log10", unarySignature, unary(log10), 0},
 	{"Log1p", unarySignature, unary(log1p), 0},
-	{"Asinh", unarySignature, unary(asinh), 0},
+	{"Asinh", unarySignature, unary(asinh), native},
 	{"Sin", unarySignature, unary(sin), 0},
 	{"Cos", unarySignature, unary(cos), 0},
 	{"Tan", unarySignature, unary(tan), 0},
@@ -109,7 +109,7 @@ func satisfied() scope {
 	if isComplex() {
 		s |= complexes
 	}
-	if on.architecture != "wasm" {
+	if !frugal() {
 		s |= native
 	}
 	return s

@@ -32,7 +32,7 @@ func stream(body func(of func(integer) memory, k int, p *portion)) {
 // elementwise has three loops: for a constant x, for a constant y, and for two arrays.
 func elementwise(f func(vector, value) vector) func() {
 	return func() {
-		if on.architecture == "wasm" { // where the size of the code matters more
+		if frugal() {
 			binaryInGangsOf(2, func(x, y vector) vector { return f(x, y) })
 			return
 		}
@@ -82,6 +82,18 @@ func mapVectors(f func(fetch func(x integer) vector) vector) {
 		advance(out, vectors(1))
 		jumpIf(retreat(left, vectors(1)), notAtMost, imm(0), top)
 	})
+}
+
+// brief is unary for a function of a few steps, beside which the loop's own would count.
+func brief(f func(vector) vector) func() {
+	return func() {
+		if frugal() {
+			unary(f)()
+			return
+		}
+		out, x := param("out"), param("x")
+		stream(func(of func(integer) memory, _ int, p *portion) { storeSome(of(out), f(loadSome(of(x), p)), p) })
+	}
 }
 
 func unary(f func(vector) vector) func() {

@@ -16,7 +16,7 @@ type instructionSet struct {
 }
 
 var instructionSets = []instructionSet{
-	{"avx2", "amd64", 32, 4, 3, [2][]int{{8}, {4, 8}}},
+	{"avx2", "amd64", 32, 4, 2, [2][]int{{8}, {4, 8}}},
 	{"avx512", "amd64", 64, 8, 2, [2][]int{{16}, {8}}},
 	{"neon", "arm64", 16, 8, 2, [2][]int{{4}, {4}}},
 	{"simd128", "wasm", 16, 3, 1, [2][]int{{4}, {4}}},
@@ -55,6 +55,9 @@ func narrowed(bytes int, body func()) {
 
 // onAMD64 reports whether there are masked loads and stores, and addresses with an index.
 func onAMD64() bool { return on.architecture == "amd64" }
+
+// frugal reports whether the code is downloaded, so that its size matters.
+func frugal() bool { return on.architecture == "wasm" }
 
 func hasMaskRegisters() bool { return on.name == "avx512" }
 
