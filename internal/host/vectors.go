@@ -28,10 +28,8 @@ func addVectors[R dense.Real](set *kernelSet) {
 	}
 	for fn := range set.fns {
 		switch {
-		case unaries[fn] != nil:
-			set.fns[fn] = vectorUnary[R](unaries[fn]).run
-		case operators[fn] != nil:
-			set.fns[fn] = vectorOperator[R](operators[fn]).run
+		case unaries[fn] != nil || operators[fn] != nil:
+			set.fns[fn] = (&vectorMap[R]{unaries[fn], operators[fn]}).run
 		case arithmetic[fn] != nil:
 			set.fns[fn] = vectorBinary(arithmetic[fn], set.fns[fn])
 		}
@@ -48,47 +46,47 @@ func addVectors[R dense.Real](set *kernelSet) {
 	}
 }
 
-// vectorUnary serves every stride, so that an element's digits do not depend on where it lies.
-type vectorUnary[R dense.Real] func(n int, out, x *R)
-
-func (f vectorUnary[R]) run(r runs) {
-	out, o, do := open[R](&r.operands[0])
-	x, i, di := open[R](&r.operands[1])
-	if do == 1 && di == 1 || r.n == 1 {
-		f(r.n, &out[o], &x[i])
-		return
-	}
-	scratch := dense.Borrow()
-	defer scratch.Return()
-	adjacent := dense.Aligned[R](scratch, r.n)
-	collect(adjacent, &r.operands[1])
-	f(r.n, &adjacent[0], &adjacent[0])
-	distribute(&r.operands[0], adjacent)
+// vectorMap is a kernel of one operand or of two. It serves every stride, so that an element's
+// digits do not depend on where it lies.
+type vectorMap[R dense.Real] struct {
+	unary  func(n int, out, x *R)
+	binary vectorFunction[R]
 }
 
-// vectorOperator is vectorUnary for a function of two operands.
-type vectorOperator[R dense.Real] vectorFunction[R]
-
-func (f vectorOperator[R]) run(r runs) {
-	scratch := dense.Borrow()
-	defer scratch.Return()
-	room := dense.Aligned[R](scratch, 2*r.n)
-	var inputs [2]*R
-	var steps [2]int
-	for k := range inputs {
-		x, i, step := open[R](&r.operands[1+k])
-		inputs[k], steps[k] = &x[i], step
-		if step != 0 && step != 1 {
-			collect(room[k*r.n:][:r.n], &r.operands[1+k])
-			inputs[k], steps[k] = &room[k*r.n], 1
+func (f *vectorMap[R]) run(r runs) {
+	count := 3 // of operands
+	if f.binary == nil {
+		count = 2
+		out, o, do := open[R](&r.operands[0])
+		if x, i, di := open[R](&r.operands[1]); do == 1 && di == 1 || r.n == 1 {
+			f.unary(r.n, &out[o], &x[i])
+			return
 		}
 	}
-	if out, o, do := open[R](&r.operands[0]); do == 1 {
-		f(r.n, &out[o], inputs[0], steps[0], inputs[1], steps[1])
-		return
+	var firsts [3]*R
+	var steps [3]int
+	scratch := dense.Borrow()
+	defer scratch.Return()
+	room := dense.Aligned[R](scratch, count*r.n) // for those that the kernel cannot reach where they are
+	for k := range count {
+		data, start, step := open[R](&r.operands[k])
+		firsts[k], steps[k] = &data[start], step
+		if step == 1 || step == 0 && k > 0 && f.binary != nil {
+			continue
+		}
+		firsts[k], steps[k] = &room[k*r.n], 1
+		if k > 0 {
+			collect(room[k*r.n:][:r.n], &r.operands[k])
+		}
 	}
-	f(r.n, &room[0], inputs[0], steps[0], inputs[1], steps[1])
-	distribute(&r.operands[0], room[:r.n])
+	if f.binary == nil {
+		f.unary(r.n, firsts[0], firsts[1])
+	} else {
+		f.binary(r.n, firsts[0], firsts[1], steps[1], firsts[2], steps[2])
+	}
+	if r.operands[0].step != 1 {
+		distribute(&r.operands[0], room[:r.n])
+	}
 }
 
 // collect copies the elements of a track to adjacent places, and distribute copies them back.

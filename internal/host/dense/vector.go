@@ -97,7 +97,7 @@ const PairwiseLeaf = 128
 // ForLeaf returns the vector kernels if they can sum x as a leaf: each of their
 // partial sums then has a quarter of PairwiseLeaf terms at most.
 func ForLeaf[E any](x *Run[E]) *simd.Kernels[E] {
-	if k := simd.For[E](); k != nil && x.Step == 1 && x.N >= Long && x.N <= PairwiseLeaf*k.Lanes {
+	if k := simd.For[E](); simd.Complete && k != nil && x.Step == 1 && x.N >= Long && x.N <= PairwiseLeaf*k.Lanes {
 		return k
 	}
 	return nil

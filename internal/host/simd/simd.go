@@ -77,7 +77,7 @@ type Kernels[R any] struct {
 	Groups []*Group[R]
 }
 
-// Complete is false in a browser, where every byte must be downloaded. Asinh, SmallProducts, Substitute
+// Complete is false in a browser, where every byte must be downloaded. Asinh, SmallProducts
 // and the butterflies are then nil, and callers leave out the paths that gain least.
 const Complete = Possible && runtime.GOARCH != "wasm"
 

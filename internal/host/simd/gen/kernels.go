@@ -62,7 +62,7 @@ var kernels = []kernel{
 	{"Pack", "(dst, src *R, srcStep, rows, depth int)", pack, 0},
 	{"Tile", "(rows, cols, depth int, alpha R, a, b *R, bDown, bAcross int, keep bool, c *R, cStep int)", tile, 0},
 	{"SmallProducts", smallProductsSignature, smallProducts, native},
-	{"Substitute", "(n int, t *R, down, across int, unit bool, x *R, xStep int)", substitute, native},
+	{"Substitute", "(n int, t *R, down, across int, unit bool, x *R, xStep int)", substitute, 0},
 	{"SymmetricColumn", "(n int, col, v, p, x, y *R, v0, p0, x0 R) R", symmetricColumn, doubles},
 	{"Rotate", "(n int, pairs, z *R, step int)", rotateStrip, doubles},
 	{"Butterflies4", "(groups, run int, y, x, twiddles *R)", butterflies4, native},
