@@ -8,7 +8,7 @@ NODE_MODULES := install/lite/node_modules/.package-lock.json
 export CGO_ENABLED := 0
 
 .PHONY: build env lab site dist test test-thorough test-next-go test-compiler test-modules test-arm64 test-dist
-.PHONY: race race-quick precompile lint bench cuda-env gpu-bundle gpu-rehearsal
+.PHONY: test-vectors race race-quick precompile lint bench cuda-env gpu-bundle gpu-rehearsal
 
 build:
 	go build -o bin/eigenpad ./cmd/eigenpad
@@ -84,6 +84,15 @@ test-arm64:
 	cd kernel/internal/cell && EIGENPAD_COMPILE=all \
 		qemu-aarch64 -L /usr/aarch64-linux-gnu $(CURDIR)/.cache/cell-arm64.test -test.skip WebAssembly
 
+# The vector kernels: many arguments of each function, then the conformance suite on NEON and on SIMD128.
+# It needs what test-arm64 needs.
+test-vectors: env
+	go test -count 1 ./internal/host/simd -run 'Functions|Operators' -samples 50000
+	GOARCH=arm64 go test -count 1 -timeout 30m -exec 'qemu-aarch64 -L /usr/aarch64-linux-gnu' \
+		-skip 'WebAssembly|Current|CPU|Contract|NumPy' ./internal/host/simd ./internal/host/fourier \
+		./internal/host/portable ./internal/conformance
+	$(IN_ENV) go test -count 1 ./internal/conformance -run WebAssembly -whole-suite-in-wasm
+
 RACE := $(IN_ENV) CGO_ENABLED=1 EIGENPAD_COMPILE=auto go test -race -vet=off -timeout 30m
 # These exhaust the stack or the memory on purpose, which under the detector takes gigabytes or aborts.
 # The first name is anchored, since a partial match would keep a longer one from being skipped whole.
@@ -111,7 +120,7 @@ lint: env $(NODE_MODULES)
 		[ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted; exit 1; }
 	go vet ./...
 	$(IN_ENV) golangci-lint run
-	GOOS=js GOARCH=wasm go vet -tags compiler ./cmd/eigenpad-wasm ./internal/remote \
+	GOOS=js GOARCH=wasm go vet -tags compiler ./cmd/eigenpad-wasm ./internal/remote ./internal/host/simd \
 		$(addprefix ./kernel/internal/,webworker symbols native modules)
 	cd install/lite && $(IN_ENV) npm run --silent lint
 	$(IN_ENV) ruff check

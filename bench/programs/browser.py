@@ -10,6 +10,8 @@ import shutil
 import statistics
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -90,18 +92,13 @@ def report(args: argparse.Namespace, folder: Path, page: Page) -> None:
     print_row("Geometric mean", "", "", "", f"{statistics.geometric_mean(ratios):.2f}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=3, help="multiplies the work; 0.02 suits the interpreter")
-    parser.add_argument("--only", type=re.compile, default="", metavar="REGEXP", help="programs whose names match")
-    parser.add_argument("--runs", type=int, default=2, help="runs of each side, of which the best counts")
-    parser.add_argument("--compile", choices=["off", "auto", "all"], default="auto", help="the kernel's mode")
-    args = parser.parse_args()
+@contextmanager
+def serving() -> Iterator[tuple[Path, Page]]:
+    """Serves a folder that holds the kernel and the worker, and opens it in Chromium."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium or not (LIB / "kernel.gzip").exists():
         raise SystemExit("this needs Chromium on the PATH, and `make site`")
 
-    os.environ.update(GOOS="js", GOARCH="wasm")
     with (
         tempfile.TemporaryDirectory() as temporary,
         ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=temporary)) as server,
@@ -116,8 +113,20 @@ def main() -> None:
         page = browser.new_page()
         page.goto(f"http://127.0.0.1:{server.server_port}/")
         print(f"Chromium {browser.version}")
-        report(args, folder, page)
+        yield folder, page
         server.shutdown()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=3, help="multiplies the work; 0.02 suits the interpreter")
+    parser.add_argument("--only", type=re.compile, default="", metavar="REGEXP", help="programs whose names match")
+    parser.add_argument("--runs", type=int, default=2, help="runs of each side, of which the best counts")
+    parser.add_argument("--compile", choices=["off", "auto", "all"], default="auto", help="the kernel's mode")
+    args = parser.parse_args()
+    os.environ.update(GOOS="js", GOARCH="wasm")
+    with serving() as (folder, page):
+        report(args, folder, page)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ func (s *suite) statistics() {
 
 	centred := a.minus(ones(7).times(ones(7).transposed()).times(a).scaled(1.0 / 7))
 	scatter := centred.adjoint().times(centred).transposed()
-	variances := build(3, 1, func(j, _ int) complex128 { return scatter.at(j, j) / 7 })
+	variances := build(3, 1, func(j, _ int) complex128 { return complex(real(scatter.at(j, j))/7, 0) })
 	s.near("Cov", get(s.is(linalg.Cov(x), s.dtype, 3, 3)), scatter.scaled(1.0/6), 1)
 	s.near("Cov of a vector", get(s.is(linalg.Cov(x.Col(0), linalg.Correction(0)), s.dtype)),
 		column(variances.data[0]), 1)

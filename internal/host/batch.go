@@ -68,7 +68,7 @@ func (b *batcher[T]) run(c *backend.Call) error {
 	op, batch := &b.ops[c.Op], c.Out[0].Shape[0]
 	side, cost := extent(c)
 	onlyOurs := c.Jacobi || c.Careful
-	libraryIsFaster := side > op.tiny && (side > op.own || simd.For[T]() == nil)
+	libraryIsFaster := side > op.tiny && (side > op.own || !simd.Measured || simd.For[T]() == nil)
 	native := b.lib != nil && libraryIsFaster && !onlyOurs
 	if dense.Serial(batch, cost) || native && side > op.spread {
 		if failure := b.runRange(c, native, 0, batch); failure != nil {

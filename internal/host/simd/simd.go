@@ -81,6 +81,9 @@ type Kernels[R any] struct {
 // and the butterflies are then nil, and callers leave out the paths that gain least.
 const Complete = Possible && runtime.GOARCH != "wasm"
 
+// Measured is set where the kernels have been timed against OpenBLAS. Elsewhere it keeps the large matrices.
+const Measured = runtime.GOARCH == "amd64"
+
 // Name is the instruction set in use, or empty.
 var Name, singles, doubles = best()
 
