@@ -6,8 +6,8 @@
 //
 //	EIGENPAD_PYTHON=.env/bin/python go run ./bench/linalg [-only REGEXP] [-rounds N] [-gonum=false]
 //
-// To read the source, start with measureRow. cases.go, vectors.go, course.go and sparse.go list the rows. Each library runs in a
-// worker process, which process.go drives, and whose own code is worker.go or peer.py.
+// To read the source, start with measureRow. cases.go, vectors.go, course.go and sparse.go list the rows.
+// Each library runs in a worker process, which process.go drives, and whose own code is worker.go or peer.py.
 package main
 
 import (

@@ -47,8 +47,9 @@ func TestCallersKeepTheContract(t *testing.T) {
 // device that has them and is not the host.
 func TestOptionalOperationsKeepTheContract(t *testing.T) {
 	device := &strict{Backend: host.Go(), complete: true}
+	reaching := []string{"Solve", "Conditioning", "LU", "Cholesky", "QR", "Eigh", "Eig", "SVD", "Failures"}
 	for _, check := range checks {
-		if slices.Contains([]string{"Solve", "Conditioning", "LU", "Cholesky", "QR", "Eigh", "Eig", "SVD", "Failures"}, check.name) {
+		if slices.Contains(reaching, check.name) {
 			start(t, (*linalg.Device)(tensor.DeviceFor(device)), linalg.Float64, check.name, check.run)
 		}
 	}

@@ -91,7 +91,8 @@ func TestVectorsDirectMethodsInEveryDType(t *testing.T) {
 					continue
 				}
 				for _, name := range []string{"Eigh", "Eig", "SVD", "QR", "Cholesky", "Inv", "Det"} {
-					s.failed(name, linalg.Try(func() { factorisations[name](s.stack(inputs...)) }), linalg.ErrNonFinite, 13)
+					err := linalg.Try(func() { factorisations[name](s.stack(inputs...)) })
+					s.failed(name, err, linalg.ErrNonFinite, 13)
 				}
 			}
 		}
@@ -170,7 +171,8 @@ func TestVectorsEigKeepsSmallValues(t *testing.T) {
 			want []float64
 		}{
 			{matrix{2, 2, []complex128{1, 0x1p-60, 0x1p-60, 0x1p-150}}, []float64{0x1p-120 - 0x1p-150, 1}},
-			{matrix{3, 3, []complex128{2, 0x1p40, 0, 0x1p-40, 2, 0x1p40, 0, 0x1p-40, 2}}, []float64{2 - math.Sqrt2, 2, 2 + math.Sqrt2}},
+			{matrix{3, 3, []complex128{2, 0x1p40, 0, 0x1p-40, 2, 0x1p40, 0, 0x1p-40, 2}},
+				[]float64{2 - math.Sqrt2, 2, 2 + math.Sqrt2}},
 			{matrix{3, 3, []complex128{1, 0, 0, 5, 0x1p-80, 0, 7, 3, 2}}, []float64{0x1p-80, 1, 2}},
 		} {
 			inputs := append(s.generals(10, c.a.n, c.a.n), c.a)

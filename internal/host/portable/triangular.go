@@ -14,7 +14,8 @@ func (*Routines[T]) Trsm(t dense.Matrix[T], form dense.Triangle, b dense.Matrix[
 // trsm sets B = T⁻¹B. It splits a large triangle in two, so that most of the work is a product.
 func trsm[T dense.Field](t dense.Matrix[T], form dense.Triangle, b dense.Matrix[T]) {
 	n := t.Cols
-	if k := simd.For[T](); simd.Complete && k != nil && n <= leaf && b.Cols >= 2*tileRows && max(n, b.Cols) >= dense.Long {
+	fillsStrips := n <= leaf && b.Cols >= 2*tileRows && max(n, b.Cols) >= dense.Long
+	if k := simd.For[T](); simd.Complete && k != nil && fillsStrips {
 		substituteStrips(k, t, form, b)
 		return
 	}

@@ -46,7 +46,9 @@ func (f format) steep() float64   { return float64(f.most+1) * math.Ln2 } // whe
 
 // argument is drawn from everywhere, and from near the places at which some function changes its method.
 func (f format) argument() float64 {
-	edges := []float64{0.5, 1, 2, math.Sqrt2, math.Sqrt2 / 2, math.Sqrt2 - 1, math.Ln2 / 2, math.Ln2 / 4, math.Pi / 4, f.steep()}
+	edges := []float64{
+		0.5, 1, 2, math.Sqrt2, math.Sqrt2 / 2, math.Sqrt2 - 1, math.Ln2 / 2, math.Ln2 / 4, math.Pi / 4, f.steep(),
+	}
 	return [...]float64{
 		f.anySize(), f.sized(-f.digits-3, 4), f.sized(0, f.digits), f.between(-1, 1), f.between(-1, 1), f.between(-7, 7),
 		f.between(-1.1, 1.1) * f.steep(),
@@ -95,6 +97,8 @@ func exactCosh(x exact.Number) exact.Number {
 	return exact.Ldexp(exact.Add(exact.Exp(x), exact.Exp(neg(x))), -1)
 }
 
+func exactTanh(x exact.Number) exact.Number { return exact.Div(exactSinh(x), exactCosh(x)) }
+
 func exactAsinh(x exact.Number) exact.Number {
 	if x.Sign() < 0 {
 		return neg(exactAsinh(neg(x)))
@@ -132,7 +136,7 @@ var functions = []function{
 	{"Expm1", 2, math.Expm1, bounded(800, exact.Expm1)},
 	{"Sinh", 2, math.Sinh, bounded(800, exactSinh)},
 	{"Cosh", 2, math.Cosh, bounded(800, exactCosh)},
-	{"Tanh", 2, math.Tanh, bounded(50, func(x exact.Number) exact.Number { return exact.Div(exactSinh(x), exactCosh(x)) })},
+	{"Tanh", 2, math.Tanh, bounded(50, exactTanh)},
 	{"Erf", 2, math.Erf, bounded(7, exact.Erf)},
 	{"Log2", 2, math.Log2, exactLog(2)},
 	{"Log10", 2, math.Log10, exactLog(10)},
@@ -182,7 +186,7 @@ func (f format) specials() (list []float64) {
 	return list
 }
 
-// These float64 and float32 are the nearest of all to a multiple of π/2 (Muller, Elementary Functions).
+// This float64 and this float32 lie within 2⁻⁶⁰ and 2⁻²⁹ of a multiple of π/2.
 var hardestAngles = []float64{6381956970095103 * 0x1p797, 16367173 * 0x1p72}
 
 func checkFunction[R float32 | float64](t *testing.T, fn function) {

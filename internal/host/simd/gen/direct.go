@@ -117,7 +117,9 @@ func eliminate() {
 			after(k, a.height, func(i integer) { update(at(col, i), overPivot) }) // L[i,k] = A[i,k] / A[k,k]
 			columns(plus(col, a.height), end, a.height, func(other integer) {
 				u := read(at(other, k))
-				after(k, a.height, func(i integer) { deduct(at(other, i), read(at(col, i)), u) }) // A[i,j] -= L[i,k] A[k,j]
+				after(k, a.height, func(i integer) {
+					deduct(at(other, i), read(at(col, i)), u) // A[i,j] -= L[i,k] A[k,j]
+				})
 			})
 		})
 	})

@@ -96,8 +96,8 @@ func tridiagonalise() {
 			a.later(k, v, func(j, col integer) {
 				vj, pj := read(at(v, j)), read(at(p, j))
 				upward(j, a.height, func(i integer) {
-					x := read(at(col, i)).minusConjProduct(pj, read(at(v, i)))
-					write(at(col, i), x.minusConjProduct(vj, read(at(p, i)))) // A[i,j] -= v[i] conj(p[j]) + p[i] conj(v[j])
+					x := read(at(col, i)).minusConjProduct(pj, read(at(v, i))) // A[i,j] -= v[i] conj(p[j])
+					write(at(col, i), x.minusConjProduct(vj, read(at(p, i))))  // A[i,j] -= p[i] conj(v[j])
 				})
 			})
 		})

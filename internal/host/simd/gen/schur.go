@@ -155,7 +155,9 @@ func eigenvectors() {
 			gap := lambda.minus(read(at(retreat(col, step), j)))
 			xj := gap.conjTimes(read(at(x, j))).over(gap.square()) // x[j] = Σ T[j,i] x[i] / (λ - T[j,j])
 			addMultiple := func(to, from, end integer) {
-				upward(imm(0), end, func(i integer) { write(at(to, i), read(at(to, i)).plusProduct(xj, read(at(from, i)))) })
+				upward(imm(0), end, func(i integer) {
+					write(at(to, i), read(at(to, i)).plusProduct(xj, read(at(from, i))))
+				})
 			}
 			addMultiple(x, col, j)
 			addMultiple(v, plus(col, height), height)

@@ -16,18 +16,7 @@ func (a *AMD64) Add(f *Function, vectorBytes int) {
 	a.wide = vectorBytes == 64
 	a.begin(f, [classes]int{Integer: len(amd64Integers), Vector: vectorBytes / 2, Mask: 7}, vectorBytes)
 	for i := range f.Code {
-		switch in := &f.Code[i]; {
-		case in.Op <= Table:
-			a.integer(in)
-		case in.Op <= Return:
-			a.control(in)
-		case in.Op <= Store:
-			a.move(in)
-		case in.Op <= LaneBits:
-			a.arithmetic(in)
-		default:
-			a.lanes(in)
-		}
+		translate(a, &f.Code[i])
 	}
 }
 

@@ -27,18 +27,7 @@ func (a *ARM64) Add(f *Function, vectorBytes int) {
 		a.line("MOVD", "$constants<>(SB)", arm64Constants)
 	}
 	for i := range f.Code {
-		switch in := &f.Code[i]; {
-		case in.Op <= Table:
-			a.integer(in)
-		case in.Op <= Return:
-			a.control(in)
-		case in.Op <= Store:
-			a.move(in)
-		case in.Op <= LaneBits:
-			a.arithmetic(in)
-		default:
-			a.lanes(in)
-		}
+		translate(a, &f.Code[i])
 	}
 }
 

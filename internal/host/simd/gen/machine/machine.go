@@ -176,6 +176,30 @@ func (f *Function) NewRegister(class Class) Register {
 	return Register(len(f.class) - 1)
 }
 
+// translator writes the instructions of one machine, with a method for each family of operations.
+type translator interface {
+	integer(*Instruction)
+	control(*Instruction)
+	move(*Instruction)
+	arithmetic(*Instruction)
+	lanes(*Instruction)
+}
+
+func translate(t translator, in *Instruction) {
+	switch {
+	case in.Op <= Table:
+		t.integer(in)
+	case in.Op <= Return:
+		t.control(in)
+	case in.Op <= Store:
+		t.move(in)
+	case in.Op <= LaneBits:
+		t.arithmetic(in)
+	default:
+		t.lanes(in)
+	}
+}
+
 // pool holds constants, each once.
 type pool []uint64
 

@@ -63,7 +63,7 @@ var (
 	}
 )
 
-// Add writes a function, which goes in the next place of the table.
+// Add writes a function, which goes in the next place of the table. Each instruction leaves any result on the stack.
 func (w *Wasm) Add(f *Function, _ int) {
 	f.coalesce()
 	nested := f.nest()
@@ -79,28 +79,12 @@ func (w *Wasm) Add(f *Function, _ int) {
 			w.nested[in.To] = in
 			continue
 		}
-		w.instruction(in)
+		translate(w, in)
 		if in.To != 0 {
 			w.variable(opSet, in.To)
 		}
 	}
 	w.bodies = append(w.bodies, sized(append(w.code, opEnd)))
-}
-
-// instruction leaves any result on the stack.
-func (w *Wasm) instruction(in *Instruction) {
-	switch {
-	case in.Op <= Table:
-		w.integer(in)
-	case in.Op <= Return:
-		w.control(in)
-	case in.Op <= Store:
-		w.move(in)
-	case in.Op <= LaneBits:
-		w.arithmetic(in)
-	default:
-		w.lanes(in)
-	}
 }
 
 // Constants returns the table whose address each function takes.
@@ -176,7 +160,7 @@ func (w *Wasm) variable(op byte, r Register) {
 func (w *Wasm) push(registers ...Register) {
 	for _, r := range registers {
 		if in := w.nested[r]; in != nil {
-			w.instruction(in)
+			translate(w, in)
 		} else {
 			w.variable(opGet, r)
 		}
