@@ -99,6 +99,23 @@ func TestVectorsDirectMethodsInEveryDType(t *testing.T) {
 	})
 }
 
+// TestVectorsSolveWarns has matrices whose ill condition shows in no pivot.
+func TestVectorsSolveWarns(t *testing.T) {
+	inEveryDType(t, func(s *suite) {
+		for _, n := range []int{4, 8, 16} {
+			step := complex(math.Ceil(math.Pow(4/s.eps, 1/float64(n-1))), 0)
+			upper := build(n, n, func(i, j int) complex128 { return when(i == j, 1) + when(j == i+1, step) })
+			for _, bad := range []matrix{upper, upper.transposed()} {
+				inputs := slices.Repeat([]matrix{s.positive(n)}, 21)
+				inputs[13] = bad
+				x := linalg.Solve(s.stack(inputs...), s.put(s.general(n, 1)))
+				s.warned("batch index (13,)", "condition number")
+				s.unchanged("a neighbour", x.Index(12), x.Index(0))
+			}
+		}
+	})
+}
+
 // TestVectorsQR also wants the signs that the long way gives.
 func TestVectorsQR(t *testing.T) {
 	other := longWay()

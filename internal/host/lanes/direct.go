@@ -48,14 +48,26 @@ func (ill *illConditioned) add(index int, condition float64) {
 	}
 }
 
+// leastBounded is the order from which a bound costs much less than the inverse.
+const leastBounded = 4
+
+// boundSlack is at least ‖L⁻¹‖₁, since no multiplier exceeds √2, with a margin for rounding.
+func boundSlack(n int) float64 {
+	slack := 16.0
+	for range n - 1 {
+		slack *= 1 + math.Sqrt2
+	}
+	return slack
+}
+
 func solve[R dense.Real](c *backend.Call) error {
 	d, batch, n := c.In[0].DType, c.In[0].Shape[0], c.In[0].Shape[1]
 	r := 0 // the columns of B
 	if len(c.In) == 2 {
 		r = c.In[1].Shape[2]
 	}
-	// Gaussian elimination turns [A B I] into [U A⁻¹B A⁻¹]. At this size the inverse is the
-	// cheapest way to the condition number. With no B, the result is that inverse.
+	// Gaussian elimination turns [A B I] into [U A⁻¹B A⁻¹]. The inverse gives the condition
+	// number. With no B, the result is that inverse.
 	cols := 2*n + r
 	l, kernels := newLayout[R](batch, partsOf(d))
 	a, sides, inverse := l.matrix(n, n), l.matrix(n, r), l.matrix(n, n)
@@ -64,22 +76,35 @@ func solve[R dense.Real](c *backend.Call) error {
 	limit := 1 / d.Eps()
 	floor, ceiling := moderateNorms(d)
 	var ill illConditioned
-	done := each(l, kernels, 20+n*n*cols/4, func(g *group[R]) bool {
+	// Most systems are so far from singular that a rough bound on ‖A⁻¹‖₁ shows it, and need no inverse.
+	tryBound := r > 0 && n >= leastBounded && kernels.InverseBound != nil
+	slack := boundSlack(n)
+	// run solves the group's systems. With roughly set, it reports whether the bound was enough for each.
+	run := func(g *group[R], roughly bool) bool {
 		for i := range inputs {
 			g.gather(&inputs[i])
 		}
-		g.Identity(g.start(inverse), n, n)
+		width := n + r
+		if !roughly {
+			width = cols
+			g.Identity(g.start(inverse), n, n)
+		}
 		g.Norm1(g.start(a), n, n, g.start(normOfA))
-		g.Eliminate(g.start(a), n, cols, g.start(sign))
-		g.BackSubstitute(g.start(a), n, cols)
-		g.Norm1(g.start(inverse), n, n, g.start(normOfInverse))
+		g.Eliminate(g.start(a), n, width, g.start(sign))
+		g.BackSubstitute(g.start(a), n, width)
+		if roughly {
+			g.InverseBound(g.start(a), n, g.start(inverse), g.start(normOfInverse))
+		} else {
+			g.Norm1(g.start(inverse), n, n, g.start(normOfInverse))
+		}
 		g.Norm1(g.start(sides), n, r, g.start(normOfX))
 		g.scatter(x)
 		ofInverse, ofX := g.vector(normOfInverse.first), g.vector(normOfX.first)
 		for lane, ofA := range g.vector(normOfA.first) {
 			// ‖A‖₁ ‖A⁻¹‖₁, or NaN if X is not finite.
 			condition := float64(ofA*ofInverse[lane] + 0*ofX[lane])
-			if float64(ofA) < floor || float64(ofA) > ceiling || math.IsNaN(condition) {
+			extreme := float64(ofA) < floor || float64(ofA) > ceiling || math.IsNaN(condition)
+			if extreme || roughly && condition*slack > limit {
 				return false
 			}
 			if condition > limit {
@@ -87,7 +112,8 @@ func solve[R dense.Real](c *backend.Call) error {
 			}
 		}
 		return true
-	})
+	}
+	done := each(l, kernels, 20+n*n*cols/4, func(g *group[R]) bool { return tryBound && run(g, true) || run(g, false) })
 	switch {
 	case !done:
 		return backend.ErrUnsupported

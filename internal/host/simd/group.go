@@ -33,6 +33,9 @@ type Group[R any] struct {
 
 	// The rest are for float64.
 
+	// InverseBound gives a vector that is at least the 1-norm of the upper triangle's inverse, or else is
+	// NaN. It needs n elements of work.
+	InverseBound func(a *R, n int, work, bound *R)
 	// Triangularise makes the first steps columns upper triangular by reflections, which it also
 	// applies to the others. Squares must not overflow, and a lane is unreliable if they underflow.
 	Triangularise func(a *R, n, steps, cols int) int

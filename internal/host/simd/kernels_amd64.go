@@ -89,6 +89,7 @@ var avx2Float64x4Real = Group[float64]{
 	Norm1:          avx2Float64x4Norm1,
 	Eliminate:      avx2Float64x4Eliminate,
 	BackSubstitute: avx2Float64x4BackSubstitute,
+	InverseBound:   avx2Float64x4InverseBound,
 	Determinant:    avx2Float64x4Determinant,
 	Asymmetric:     avx2Float64x4Asymmetric,
 	Cholesky:       avx2Float64x4Cholesky,
@@ -111,6 +112,7 @@ var avx2Float64x4Complex = Group[float64]{
 	Norm1:          avx2Float64x4Norm1Complex,
 	Eliminate:      avx2Float64x4EliminateComplex,
 	BackSubstitute: avx2Float64x4BackSubstituteComplex,
+	InverseBound:   avx2Float64x4InverseBoundComplex,
 	Determinant:    avx2Float64x4DeterminantComplex,
 	Asymmetric:     avx2Float64x4AsymmetricComplex,
 	Cholesky:       avx2Float64x4CholeskyComplex,
@@ -136,6 +138,7 @@ var avx2Float64x8Real = Group[float64]{
 	Norm1:          avx2Float64x8Norm1,
 	Eliminate:      avx2Float64x8Eliminate,
 	BackSubstitute: avx2Float64x8BackSubstitute,
+	InverseBound:   avx2Float64x8InverseBound,
 	Determinant:    avx2Float64x8Determinant,
 	Asymmetric:     avx2Float64x8Asymmetric,
 	Cholesky:       avx2Float64x8Cholesky,
@@ -158,6 +161,7 @@ var avx2Float64x8Complex = Group[float64]{
 	Norm1:          avx2Float64x8Norm1Complex,
 	Eliminate:      avx2Float64x8EliminateComplex,
 	BackSubstitute: avx2Float64x8BackSubstituteComplex,
+	InverseBound:   avx2Float64x8InverseBoundComplex,
 	Determinant:    avx2Float64x8DeterminantComplex,
 	Asymmetric:     avx2Float64x8AsymmetricComplex,
 	Cholesky:       avx2Float64x8CholeskyComplex,
@@ -313,6 +317,7 @@ var avx512Float64x8Real = Group[float64]{
 	Norm1:          avx512Float64x8Norm1,
 	Eliminate:      avx512Float64x8Eliminate,
 	BackSubstitute: avx512Float64x8BackSubstitute,
+	InverseBound:   avx512Float64x8InverseBound,
 	Determinant:    avx512Float64x8Determinant,
 	Asymmetric:     avx512Float64x8Asymmetric,
 	Cholesky:       avx512Float64x8Cholesky,
@@ -335,6 +340,7 @@ var avx512Float64x8Complex = Group[float64]{
 	Norm1:          avx512Float64x8Norm1Complex,
 	Eliminate:      avx512Float64x8EliminateComplex,
 	BackSubstitute: avx512Float64x8BackSubstituteComplex,
+	InverseBound:   avx512Float64x8InverseBoundComplex,
 	Determinant:    avx512Float64x8DeterminantComplex,
 	Asymmetric:     avx512Float64x8AsymmetricComplex,
 	Cholesky:       avx512Float64x8CholeskyComplex,
@@ -515,6 +521,7 @@ func avx2Float64x4Identity(a *float64, n, step int)
 func avx2Float64x4Norm1(a *float64, n, cols int, norm *float64)
 func avx2Float64x4Eliminate(a *float64, n, cols int, sign *float64)
 func avx2Float64x4BackSubstitute(a *float64, n, cols int)
+func avx2Float64x4InverseBound(a *float64, n int, work, bound *float64)
 func avx2Float64x4Determinant(a *float64, n int, sign *float64) int
 func avx2Float64x4Asymmetric(a *float64, n int, tol float64) int
 func avx2Float64x4Cholesky(a *float64, n int) int
@@ -530,6 +537,7 @@ func avx2Float64x4IdentityComplex(a *float64, n, step int)
 func avx2Float64x4Norm1Complex(a *float64, n, cols int, norm *float64)
 func avx2Float64x4EliminateComplex(a *float64, n, cols int, sign *float64)
 func avx2Float64x4BackSubstituteComplex(a *float64, n, cols int)
+func avx2Float64x4InverseBoundComplex(a *float64, n int, work, bound *float64)
 func avx2Float64x4DeterminantComplex(a *float64, n int, sign *float64) int
 func avx2Float64x4AsymmetricComplex(a *float64, n int, tol float64) int
 func avx2Float64x4CholeskyComplex(a *float64, n int) int
@@ -546,6 +554,7 @@ func avx2Float64x8Identity(a *float64, n, step int)
 func avx2Float64x8Norm1(a *float64, n, cols int, norm *float64)
 func avx2Float64x8Eliminate(a *float64, n, cols int, sign *float64)
 func avx2Float64x8BackSubstitute(a *float64, n, cols int)
+func avx2Float64x8InverseBound(a *float64, n int, work, bound *float64)
 func avx2Float64x8Determinant(a *float64, n int, sign *float64) int
 func avx2Float64x8Asymmetric(a *float64, n int, tol float64) int
 func avx2Float64x8Cholesky(a *float64, n int) int
@@ -561,6 +570,7 @@ func avx2Float64x8IdentityComplex(a *float64, n, step int)
 func avx2Float64x8Norm1Complex(a *float64, n, cols int, norm *float64)
 func avx2Float64x8EliminateComplex(a *float64, n, cols int, sign *float64)
 func avx2Float64x8BackSubstituteComplex(a *float64, n, cols int)
+func avx2Float64x8InverseBoundComplex(a *float64, n int, work, bound *float64)
 func avx2Float64x8DeterminantComplex(a *float64, n int, sign *float64) int
 func avx2Float64x8AsymmetricComplex(a *float64, n int, tol float64) int
 func avx2Float64x8CholeskyComplex(a *float64, n int) int
@@ -683,6 +693,7 @@ func avx512Float64x8Identity(a *float64, n, step int)
 func avx512Float64x8Norm1(a *float64, n, cols int, norm *float64)
 func avx512Float64x8Eliminate(a *float64, n, cols int, sign *float64)
 func avx512Float64x8BackSubstitute(a *float64, n, cols int)
+func avx512Float64x8InverseBound(a *float64, n int, work, bound *float64)
 func avx512Float64x8Determinant(a *float64, n int, sign *float64) int
 func avx512Float64x8Asymmetric(a *float64, n int, tol float64) int
 func avx512Float64x8Cholesky(a *float64, n int) int
@@ -698,6 +709,7 @@ func avx512Float64x8IdentityComplex(a *float64, n, step int)
 func avx512Float64x8Norm1Complex(a *float64, n, cols int, norm *float64)
 func avx512Float64x8EliminateComplex(a *float64, n, cols int, sign *float64)
 func avx512Float64x8BackSubstituteComplex(a *float64, n, cols int)
+func avx512Float64x8InverseBoundComplex(a *float64, n int, work, bound *float64)
 func avx512Float64x8DeterminantComplex(a *float64, n int, sign *float64) int
 func avx512Float64x8AsymmetricComplex(a *float64, n int, tol float64) int
 func avx512Float64x8CholeskyComplex(a *float64, n int) int

@@ -89,6 +89,7 @@ var neonFloat64x4Real = Group[float64]{
 	Norm1:          neonFloat64x4Norm1,
 	Eliminate:      neonFloat64x4Eliminate,
 	BackSubstitute: neonFloat64x4BackSubstitute,
+	InverseBound:   neonFloat64x4InverseBound,
 	Determinant:    neonFloat64x4Determinant,
 	Asymmetric:     neonFloat64x4Asymmetric,
 	Cholesky:       neonFloat64x4Cholesky,
@@ -111,6 +112,7 @@ var neonFloat64x4Complex = Group[float64]{
 	Norm1:          neonFloat64x4Norm1Complex,
 	Eliminate:      neonFloat64x4EliminateComplex,
 	BackSubstitute: neonFloat64x4BackSubstituteComplex,
+	InverseBound:   neonFloat64x4InverseBoundComplex,
 	Determinant:    neonFloat64x4DeterminantComplex,
 	Asymmetric:     neonFloat64x4AsymmetricComplex,
 	Cholesky:       neonFloat64x4CholeskyComplex,
@@ -291,6 +293,7 @@ func neonFloat64x4Identity(a *float64, n, step int)
 func neonFloat64x4Norm1(a *float64, n, cols int, norm *float64)
 func neonFloat64x4Eliminate(a *float64, n, cols int, sign *float64)
 func neonFloat64x4BackSubstitute(a *float64, n, cols int)
+func neonFloat64x4InverseBound(a *float64, n int, work, bound *float64)
 func neonFloat64x4Determinant(a *float64, n int, sign *float64) int
 func neonFloat64x4Asymmetric(a *float64, n int, tol float64) int
 func neonFloat64x4Cholesky(a *float64, n int) int
@@ -306,6 +309,7 @@ func neonFloat64x4IdentityComplex(a *float64, n, step int)
 func neonFloat64x4Norm1Complex(a *float64, n, cols int, norm *float64)
 func neonFloat64x4EliminateComplex(a *float64, n, cols int, sign *float64)
 func neonFloat64x4BackSubstituteComplex(a *float64, n, cols int)
+func neonFloat64x4InverseBoundComplex(a *float64, n int, work, bound *float64)
 func neonFloat64x4DeterminantComplex(a *float64, n int, sign *float64) int
 func neonFloat64x4AsymmetricComplex(a *float64, n int, tol float64) int
 func neonFloat64x4CholeskyComplex(a *float64, n int) int

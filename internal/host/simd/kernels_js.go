@@ -10,7 +10,7 @@ import (
 	"github.com/eigenpad/eigenpad/internal/host/simd128"
 )
 
-const kernelCount = 129
+const kernelCount = 131
 
 var simd128Float32x4Real = Group[float32]{
 	Lanes: 4,
@@ -151,37 +151,39 @@ var links = [...]link{
 	{&simd128Float64x4Real.Norm1, 101},
 	{&simd128Float64x4Real.Eliminate, 102},
 	{&simd128Float64x4Real.BackSubstitute, 103},
-	{&simd128Float64x4Real.Determinant, 104},
-	{&simd128Float64x4Real.Asymmetric, 105},
-	{&simd128Float64x4Real.Cholesky, 106},
-	{&simd128Float64x4Real.Triangularise, 107},
-	{&simd128Float64x4Real.Normalise, 108},
-	{&simd128Float64x4Real.Tridiagonalise, 109},
-	{&simd128Float64x4Real.FormQ, 110},
-	{&simd128Float64x4Real.Diagonalise, 111},
-	{&simd128Float64x4Real.Orthogonalise, 112},
-	{&simd128Float64x4Real.Lengths, 113},
-	{&simd128Float64x4Real.Sort, 114},
+	{&simd128Float64x4Real.InverseBound, 104},
+	{&simd128Float64x4Real.Determinant, 105},
+	{&simd128Float64x4Real.Asymmetric, 106},
+	{&simd128Float64x4Real.Cholesky, 107},
+	{&simd128Float64x4Real.Triangularise, 108},
+	{&simd128Float64x4Real.Normalise, 109},
+	{&simd128Float64x4Real.Tridiagonalise, 110},
+	{&simd128Float64x4Real.FormQ, 111},
+	{&simd128Float64x4Real.Diagonalise, 112},
+	{&simd128Float64x4Real.Orthogonalise, 113},
+	{&simd128Float64x4Real.Lengths, 114},
+	{&simd128Float64x4Real.Sort, 115},
 	{&simd128Float64x4Complex.Gather, 98},
 	{&simd128Float64x4Complex.Scatter, 99},
-	{&simd128Float64x4Complex.Identity, 115},
-	{&simd128Float64x4Complex.Norm1, 116},
-	{&simd128Float64x4Complex.Eliminate, 117},
-	{&simd128Float64x4Complex.BackSubstitute, 118},
-	{&simd128Float64x4Complex.Determinant, 119},
-	{&simd128Float64x4Complex.Asymmetric, 120},
-	{&simd128Float64x4Complex.Cholesky, 121},
-	{&simd128Float64x4Complex.Triangularise, 122},
-	{&simd128Float64x4Complex.Normalise, 108},
-	{&simd128Float64x4Complex.Tridiagonalise, 123},
-	{&simd128Float64x4Complex.FormQ, 124},
-	{&simd128Float64x4Complex.Diagonalise, 111},
-	{&simd128Float64x4Complex.Orthogonalise, 125},
-	{&simd128Float64x4Complex.Lengths, 113},
-	{&simd128Float64x4Complex.Sort, 114},
-	{&simd128Float64x4Complex.Imbalanced, 126},
-	{&simd128Float64x4Complex.Schur, 127},
-	{&simd128Float64x4Complex.Eigenvectors, 128},
+	{&simd128Float64x4Complex.Identity, 116},
+	{&simd128Float64x4Complex.Norm1, 117},
+	{&simd128Float64x4Complex.Eliminate, 118},
+	{&simd128Float64x4Complex.BackSubstitute, 119},
+	{&simd128Float64x4Complex.InverseBound, 120},
+	{&simd128Float64x4Complex.Determinant, 121},
+	{&simd128Float64x4Complex.Asymmetric, 122},
+	{&simd128Float64x4Complex.Cholesky, 123},
+	{&simd128Float64x4Complex.Triangularise, 124},
+	{&simd128Float64x4Complex.Normalise, 109},
+	{&simd128Float64x4Complex.Tridiagonalise, 125},
+	{&simd128Float64x4Complex.FormQ, 126},
+	{&simd128Float64x4Complex.Diagonalise, 112},
+	{&simd128Float64x4Complex.Orthogonalise, 127},
+	{&simd128Float64x4Complex.Lengths, 114},
+	{&simd128Float64x4Complex.Sort, 115},
+	{&simd128Float64x4Complex.Imbalanced, 128},
+	{&simd128Float64x4Complex.Schur, 129},
+	{&simd128Float64x4Complex.Eigenvectors, 130},
 }
 
 // adapters returns a function of each type, which calls the kernel at a place in the module.
@@ -495,6 +497,15 @@ func adapters(place uint32) []any {
 			}{a: a, n: n, cols: cols, norm: norm}
 			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
 		},
+		func(a *float64, n int, work, bound *float64) {
+			frame := struct {
+				a     *float64
+				n     int
+				work  *float64
+				bound *float64
+			}{a: a, n: n, work: work, bound: bound}
+			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
+		},
 		func(a *float64, n int, sign *float64) int {
 			frame := struct {
 				a    *float64
@@ -618,15 +629,6 @@ func adapters(place uint32) []any {
 			}{a: a, n: n, rows: rows}
 			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
 			return frame.ret
-		},
-		func(a *float64, n int, v, work *float64) {
-			frame := struct {
-				a    *float64
-				n    int
-				v    *float64
-				work *float64
-			}{a: a, n: n, v: v, work: work}
-			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
 		},
 	}
 }

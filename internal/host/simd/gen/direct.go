@@ -141,6 +141,21 @@ func backSubstitute() {
 	})
 }
 
+// inverseBound is Σ y[j] >= ‖U⁻¹‖₁, where y[j] = (1 + Σ |U[i,j]| y[i]) / |U[j,j]| over i < j (Higham,
+// Accuracy and Stability of Numerical Algorithms, chapter 8).
+func inverseBound() {
+	a, y := stackParam(), param("work")
+	bound := zero()
+	a.diagonal(func(j, col integer) {
+		sum := load(constant(1))
+		upward(imm(0), j, func(i integer) { addProduct(sum, read(at(col, i)).abs1(), at(y, i)) })
+		yj := div(sum, read(at(col, j)).largerPart())
+		set(at(y, j), yj)
+		set(bound, add(bound, yj))
+	})
+	set(at(param("bound")), bound)
+}
+
 // determinant is det A = sign · ∏ U[k,k].
 func determinant() {
 	a, sign := stackParam(), param("sign")

@@ -164,13 +164,21 @@ func (z element) abs1() vector {
 	return abs(z.re)
 }
 
+// largerPart is max(|re z|, |im z|), which is at most |z|.
+func (z element) largerPart() vector {
+	if isComplex() {
+		return larger(abs(z.re), abs(z.im))
+	}
+	return abs(z.re)
+}
+
 // divider returns a function that divides by z. For a complex z it multiplies above and below by conj(u), where
 // u is z brought near to 1 by a power of two. So nothing is squared, and z/z is exactly 1.
 func (z element) divider() func(element) element {
 	if !isComplex() {
 		return func(w element) element { return w.over(z.re) }
 	}
-	power := bitAnd(larger(abs(z.re), abs(z.im)), infinity()) // the bits of infinity are those of the exponent
+	power := bitAnd(z.largerPart(), infinity()) // the bits of infinity are those of the exponent
 	u := z.scaled(div(constant(0.5), power))
 	realPart := func(w element) vector { return add(mul(w.re, u.re), mul(w.im, u.im)) }
 	below := realPart(z)

@@ -76,6 +76,7 @@ var groupKernels = []kernel{
 	{"Norm1", "(a *R, n, cols int, norm *R)", norm1, 0},
 	{"Eliminate", "(a *R, n, cols int, sign *R)", eliminate, 0},
 	{"BackSubstitute", "(a *R, n, cols int)", backSubstitute, 0},
+	{"InverseBound", "(a *R, n int, work, bound *R)", inverseBound, doubles},
 	{"Determinant", "(a *R, n int, sign *R) int", determinant, 0},
 	{"Asymmetric", "(a *R, n int, tol R) int", asymmetric, 0},
 	{"Cholesky", "(a *R, n int) int", cholesky, 0},
