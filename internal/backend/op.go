@@ -242,13 +242,21 @@ const (
 	// otherwise only the lower one is read.
 	OpCholesky
 
-	// OpSmallEigh is OpEigh for an input that it reads as OpCholesky does. In = A.
-	// Out = w; then V, if Vectors.
+	// OpSmallEigh is OpEigh for n <= MaxSmallRows, and an input that it reads as OpCholesky
+	// does. In = A. Out = w; then V, if Vectors.
 	OpSmallEigh
 
 	// OpSmallSVD is OpSVD for m <= MaxSmallRows and n <= MaxSmallColumns, and a U of
 	// n columns. In = A. Out = s; then U and Vh, if Vectors.
 	OpSmallSVD
+
+	// OpSmallQR factors A = Q*R, with the signs of OpGeqrf. In = A [batch, m, n]. Out = Q
+	// [batch, m, k]; R [batch, k, n], both packed, where k is min(m, n) or m.
+	OpSmallQR
+
+	// OpSmallEig is OpEig for 2 <= n <= MaxSmallEig, with vectors whose residuals are small. In = A.
+	// Out = w; then V, if Vectors.
+	OpSmallEig
 
 	// OpEighRange is OpEigh for k >= 1 of the eigenvalues, from number Diagonal on. Out = A,
 	// destroyed; w [batch, k]; then V [batch, n, k], packed, if Vectors.
@@ -580,8 +588,12 @@ var ops = [NumOps]OpInfo{
 	OpSmallEigh: {
 		Name: "small-eigh", Inputs: 1, Optional: true,
 		Check: func(c *Call) bool {
-			d, batch, n, ok := c.smallSquares(1, c.ifVectors(2, 1))
-			return ok && c.Out[0].isList(d.Real(), batch, n) && (!c.Vectors || c.Out[1].isPacked(d, batch, n, n))
+			if !c.counts(1, c.ifVectors(2, 1)) {
+				return false
+			}
+			d, batch, m, n := c.In[0].dims()
+			fits := m == n && n <= MaxSmallRows
+			return fits && c.Out[0].isList(d.Real(), batch, n) && (!c.Vectors || c.Out[1].isPacked(d, batch, n, n))
 		},
 	},
 	OpSmallSVD: {
@@ -595,6 +607,28 @@ var ops = [NumOps]OpInfo{
 				return false
 			}
 			return !c.Vectors || c.Out[1].isPacked(d, batch, m, n) && c.Out[2].isPacked(d, batch, n, n)
+		},
+	},
+	OpSmallQR: {
+		Name: "small-qr", Inputs: 1, Optional: true,
+		Check: func(c *Call) bool {
+			if !c.counts(1, 2) {
+				return false
+			}
+			d, batch, m, n := c.In[0].dims()
+			_, _, _, k := c.Out[0].dims()
+			fits := max(m, n) <= MaxSmall && (k == m || k == min(m, n))
+			return fits && c.Out[0].isPacked(d, batch, m, k) && c.Out[1].isPacked(d, batch, k, n)
+		},
+	},
+	OpSmallEig: {
+		Name: "small-eig", Inputs: 1, Optional: true,
+		Check: func(c *Call) bool {
+			d, batch, n, ok := c.smallSquares(1, c.ifVectors(2, 1))
+			if !ok || n < 2 || n > MaxSmallEig || !c.Out[0].isList(d.Complex(), batch, n) {
+				return false
+			}
+			return !c.Vectors || c.Out[1].isPacked(d.Complex(), batch, n, n)
 		},
 	},
 }

@@ -12,16 +12,30 @@ func addVectors[R dense.Real](set *kernelSet) {
 	if k == nil {
 		return
 	}
-	for fn, f := range map[backend.Fn]func(int, *R, *R){
-		backend.Neg: k.Neg, backend.Abs: k.Abs, backend.Sqrt: k.Sqrt, backend.Exp: k.Exp, backend.Log: k.Log,
-	} {
-		set.fns[fn] = vectorUnary(f)
+	unaries := [backend.NumFns]func(int, *R, *R){
+		backend.Neg: k.Neg, backend.Abs: k.Abs, backend.Sign: k.Sign, backend.Sqrt: k.Sqrt,
+		backend.Floor: k.Floor, backend.Ceil: k.Ceil, backend.Round: k.Round,
+		backend.Exp: k.Exp, backend.Expm1: k.Expm1, backend.Erf: k.Erf,
+		backend.Sinh: k.Sinh, backend.Cosh: k.Cosh, backend.Tanh: k.Tanh, backend.Asinh: k.Asinh,
+		backend.Log: k.Log, backend.Log2: k.Log2, backend.Log10: k.Log10, backend.Log1p: k.Log1p,
+		backend.Sin: k.Sin, backend.Cos: k.Cos, backend.Tan: k.Tan,
+		backend.Asin: k.Asin, backend.Acos: k.Acos, backend.Atan: k.Atan,
 	}
-	for fn, f := range map[backend.Fn]vectorFunction[R]{
+	operators := [backend.NumFns]vectorFunction[R]{backend.Pow: k.Pow, backend.Atan2: k.Atan2, backend.Mod: k.Mod}
+	arithmetic := [backend.NumFns]vectorFunction[R]{
 		backend.Add: k.Add, backend.Sub: k.Sub, backend.Mul: k.Mul, backend.Div: k.Div,
 		backend.Maximum: k.Maximum, backend.Minimum: k.Minimum,
-	} {
-		set.fns[fn] = vectorBinary(f, set.fns[fn])
+	}
+	for fn := range set.fns {
+		switch {
+		case unaries[fn] != nil || operators[fn] != nil:
+			set.fns[fn] = (&vectorMap[R]{unaries[fn], operators[fn]}).run
+		case arithmetic[fn] != nil:
+			set.fns[fn] = vectorBinary(arithmetic[fn], set.fns[fn])
+		}
+	}
+	if !simd.Complete {
+		return
 	}
 	set.fns[backend.Max] = reduction(inPieces(vectorFold(k.Maximum, greatest[R]), greatest[R]))
 	set.fns[backend.Min] = reduction(inPieces(vectorFold(k.Minimum, least[R]), least[R]))
@@ -32,25 +46,61 @@ func addVectors[R dense.Real](set *kernelSet) {
 	}
 }
 
-// vectorUnary serves every stride, so that an element's digits do not depend on where it lies.
-func vectorUnary[R dense.Real](f func(n int, out, x *R)) kernel {
-	return func(r runs) {
+// vectorMap is a kernel of one operand or of two. It serves every stride, so that an element's
+// digits do not depend on where it lies.
+type vectorMap[R dense.Real] struct {
+	unary  func(n int, out, x *R)
+	binary vectorFunction[R]
+}
+
+func (f *vectorMap[R]) run(r runs) {
+	count := 3 // of operands
+	if f.binary == nil {
+		count = 2
 		out, o, do := open[R](&r.operands[0])
-		x, i, di := open[R](&r.operands[1])
-		if do == 1 && di == 1 || r.n == 1 {
-			f(r.n, &out[o], &x[i])
+		if x, i, di := open[R](&r.operands[1]); do == 1 && di == 1 || r.n == 1 {
+			f.unary(r.n, &out[o], &x[i])
 			return
 		}
-		scratch := dense.Borrow()
-		defer scratch.Return()
-		adjacent := dense.Aligned[R](scratch, r.n)
-		for k := range adjacent {
-			adjacent[k] = x[i+k*di]
+	}
+	var firsts [3]*R
+	var steps [3]int
+	scratch := dense.Borrow()
+	defer scratch.Return()
+	room := dense.Aligned[R](scratch, count*r.n) // for those that the kernel cannot reach where they are
+	for k := range count {
+		data, start, step := open[R](&r.operands[k])
+		firsts[k], steps[k] = &data[start], step
+		if step == 1 || step == 0 && k > 0 && f.binary != nil {
+			continue
 		}
-		f(r.n, &adjacent[0], &adjacent[0])
-		for k, y := range adjacent {
-			out[o+k*do] = y
+		firsts[k], steps[k] = &room[k*r.n], 1
+		if k > 0 {
+			collect(room[k*r.n:][:r.n], &r.operands[k])
 		}
+	}
+	if f.binary == nil {
+		f.unary(r.n, firsts[0], firsts[1])
+	} else {
+		f.binary(r.n, firsts[0], firsts[1], steps[1], firsts[2], steps[2])
+	}
+	if r.operands[0].step != 1 {
+		distribute(&r.operands[0], room[:r.n])
+	}
+}
+
+// collect copies the elements of a track to adjacent places, and distribute copies them back.
+func collect[E any](adjacent []E, l *track) {
+	x, i, step := open[E](l)
+	for k := range adjacent {
+		adjacent[k] = x[i+k*step]
+	}
+}
+
+func distribute[E any](l *track, adjacent []E) {
+	out, o, step := open[E](l)
+	for k, y := range adjacent {
+		out[o+k*step] = y
 	}
 }
 
