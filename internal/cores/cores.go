@@ -17,12 +17,14 @@ const (
 	thrift       = 100
 	leastBetween = 25 * time.Millisecond
 	mostPatience = 20 * time.Millisecond
+	longAgo      = time.Second
 )
 
 var (
-	start   = time.Now()
-	looking sync.Mutex
-	// What the last look found, and when the next is due.
+	start     = time.Now()
+	looking   sync.Mutex
+	lastFound int
+	// The answer for now, and when the next look is due.
 	free, due atomic.Int64
 )
 
@@ -36,7 +38,13 @@ func Free(cost float64) int {
 	if now := time.Since(start); int64(now) >= due.Load() && looking.TryLock() {
 		patience := time.Duration(min(cost/thrift, float64(mostPatience)))
 		found, spent := look(most, patience, unused)
-		free.Store(int64(found))
+		// In a run of work, one look that finds the machine busy is not believed.
+		believed := found
+		if now < time.Duration(due.Load())+longAgo {
+			believed = max(found, lastFound)
+		}
+		lastFound = found
+		free.Store(int64(believed))
 		due.Store(int64(time.Since(start) + max(leastBetween, thrift*spent)))
 		looking.Unlock()
 	}

@@ -5,6 +5,7 @@ import (
 	"runtime/metrics"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Go collects when the heap has doubled. For arrays, which cost nothing to scan,
@@ -15,21 +16,24 @@ import (
 // of order 256, and spend longer on that than on finding them.
 var ballast = sync.OnceValue(func() []byte { return allocateUncleared(ballastSize) })
 
-const ballastSize = 8 << 20
-
-// huge is the size of a result that takes longer to fill than a collection does.
-const huge = 16 << 20
-
-// leastGarbage is how many bytes of arrays may always wait for the collector.
-const leastGarbage = 8 << 20
-
-var (
-	// handedOut counts the bytes of arrays since the collector was last known to run.
-	handedOut atomic.Int64
-	// allowance is how far beyond leastGarbage that may go.
-	allowance atomic.Int64
-	lastCycle atomic.Uint64
+const (
+	ballastSize = 8 << 20
+	// huge is the size of a result that takes longer to fill than a collection does.
+	huge = 16 << 20
+	// leastGarbage is how many bytes of arrays may always wait for the collector.
+	leastGarbage = 6 << 20
 )
+
+// handedOut counts the bytes of arrays since the last collection that pace knows of.
+var handedOut atomic.Int64
+
+// last is that collection.
+var last struct {
+	sync.Mutex
+	cycle uint64
+	ended time.Time
+	cost  time.Duration // how long one takes
+}
 
 // heap is what the last collection found.
 type heap struct{ cycles, live, scanned uint64 }
@@ -42,28 +46,42 @@ func readHeap() heap {
 	return heap{samples[0].Value.Uint64(), samples[1].Value.Uint64(), samples[2].Value.Uint64()}
 }
 
-// pace comes before an array is allocated. It collects once the arrays since the last collection
-// are many beside what is in use, and beside the pointers that the collector would have to follow.
+// pace comes before an array is allocated. It collects once the arrays since the last collection are
+// many beside those in use, and beside the pointers that a collection must follow. A large result
+// repays that by finding its memory in the cache. For small ones, collections may take only a share of the time.
 func pace(size int) {
-	const liveShare, scanCost = 3, 4
-	if Reclaim(size) || handedOut.Add(int64(size)) <= leastGarbage+allowance.Load() {
+	const large, liveShare, scanCost, timeShare = 1 << 20, 3, 4, 12
+	if Reclaim(size) || handedOut.Add(int64(size)) <= leastGarbage || !last.TryLock() {
 		return
 	}
+	defer last.Unlock()
 	ballast()
+	if size < large && time.Since(last.ended) < timeShare*last.cost {
+		return
+	}
 	h := readHeap()
-	allowed := max(int64(h.live-min(h.live, ballastSize))/liveShare, scanCost*int64(h.scanned))
-	allowance.Store(max(0, allowed-leastGarbage))
-	if lastCycle.Swap(h.cycles) != h.cycles {
+	allowed := max((h.live-min(h.live, ballastSize))/liveShare, scanCost*h.scanned)
+	switch {
+	case h.cycles != last.cycle: // Go has collected by itself
+		last.cycle, last.ended = h.cycles, time.Now()
 		handedOut.Store(int64(size))
-	} else if handedOut.Load() > allowed {
-		collect(h, size)
+	case uint64(handedOut.Load()) > allowed:
+		collect(h)
+		handedOut.Store(int64(size))
 	}
 }
 
-func collect(before heap, size int) {
+func collect(before heap) {
+	start := time.Now()
 	runtime.GC()
-	lastCycle.Store(before.cycles + 1)
-	handedOut.Store(int64(size))
+	last.cycle, last.ended = before.cycles+1, time.Now()
+	// One slow collection must not put off the next for long.
+	if took := last.ended.Sub(start); last.cost == 0 || took < 2*last.cost {
+		last.cost = took
+	} else {
+		last.cost *= 2
+	}
+	handedOut.Store(0)
 }
 
 // Reclaim collects garbage ahead of work that is as long as filling size bytes, if the collection is
@@ -77,6 +95,8 @@ func Reclaim(size int) bool {
 	if uint64(size) < scanCost*h.scanned {
 		return false
 	}
-	collect(h, 0)
+	last.Lock()
+	defer last.Unlock()
+	collect(h)
 	return true
 }
