@@ -30,7 +30,6 @@ dependencies:
   - playwright-python
   - poppler
   - pytest
-  - pytest-xdist
   # Linters, pinned so that a new rule cannot fail old code
   - golangci-lint=2.12
   - mypy=1.20

@@ -75,8 +75,8 @@ func table() error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	fmt.Println("| Work | ms | NumPy, ms | Speed | gonum's | MiB | Memory | In a loop |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| Work | ms | NumPy, ms | Speed | gonum's | MiB | Memory | In a loop | MiB more |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
 	for _, r := range allRows() {
 		if !wanted.MatchString(r.String()) {
 			continue
@@ -226,9 +226,10 @@ func report(r row, workers []*worker) {
 		return fmt.Sprintf("%.2f", ours/theirs)
 	}
 	speed := median(numpy) / median(ours)
-	fmt.Printf("| %v | %s | %s | %.2f | %s | %.1f | %s | %s |\n",
+	fmt.Printf("| %v | %s | %s | %.2f | %s | %.1f | %s | %s | %.0f |\n",
 		r, milliseconds(median(ours)), milliseconds(median(numpy)), speed, gonum,
-		ours.peak/(1<<20), share(ours.peak, numpy.peak), share(ours.peakInLoop, numpy.peakInLoop))
+		ours.peak/(1<<20), share(ours.peak, numpy.peak), share(ours.peakInLoop, numpy.peakInLoop),
+		(ours.peakInLoop-numpy.peakInLoop)/(1<<20))
 }
 
 func milliseconds(seconds float64) string {

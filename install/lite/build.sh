@@ -18,7 +18,7 @@ npx --no-install tsc
 
 GOOS=js GOARCH=wasm go build -tags compiler -ldflags='-s -w' -o "$work/kernel.wasm" ../../cmd/eigenpad-wasm
 # Not .gz, which some servers mark for the browser to unpack and others do not.
-libdeflate-gzip -10 <"$work/kernel.wasm" >lib/kernel.gzip
+libdeflate-gzip -12 <"$work/kernel.wasm" >lib/kernel.gzip
 cp "$(go env GOROOT)/lib/wasm/wasm_exec.js" lib/
 
 core=$(python -c 'import importlib.util as u; print(u.find_spec("jupyterlab").submodule_search_locations[0])')
