@@ -84,8 +84,10 @@ ANSWERS = {
     ],
     "16": [
         (
-            ["kept := terms.Copy()\nkept.Put(terms.Abs().Less(terms.Abs().Sort().At(-2)), 0)\n"
-             "recovered := linalg.IRFFT(kept, samples)"],
+            [
+                "kept := terms.Copy()\nkept.Put(terms.Abs().Less(terms.Abs().Sort().At(-2)), 0)\n"
+                "recovered := linalg.IRFFT(kept, samples)"
+            ],
             ["recovered := linalg.IRFFT(terms, samples)"],
         ),
         number("binomials", "linalg.IFFT(linalg.FFT(factor).Pow(7))", "linalg.IFFT(linalg.FFT(factor).Mul(7))"),

@@ -21,7 +21,7 @@ import (
 	"github.com/eigenpad/eigenpad/internal/tensor"
 )
 
-//go:embed peer.py
+//go:embed device.py
 var script string
 
 // Peer is a Python process that has imported a library. One goroutine uses it at a time.

@@ -1,5 +1,5 @@
 // Package python runs NumPy, CuPy or PyTorch in the user's own Python, so that a sweep can time
-// them. Start reading at Open, and then at peer.py, which is the other end.
+// them. Start reading at Open, and then at device.py, which is the other end.
 package python
 
 import "slices"

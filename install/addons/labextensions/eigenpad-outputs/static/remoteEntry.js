@@ -99,7 +99,7 @@
     activate(app) {
       app.docRegistry.addWidgetExtension('Notebook', {
         createNew(panel, context) {
-          const notebook = /** @type {Notebook} */ (/** @type {unknown} */ (panel.content));
+          const { content: notebook } = /** @type {{content: Notebook}} */ (/** @type {unknown} */ (panel));
           showPictures(notebook.rendermime);
           explainSliders(notebook.rendermime);
           context.sessionContext.iopubMessage.connect((_, message) => {
