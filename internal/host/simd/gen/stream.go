@@ -5,7 +5,10 @@ const unroll = 4
 
 // stream covers parameter n numbers. It gives body a place relative to any
 // array, which of the unrolled vectors that is, and the lanes that exist.
-func stream(body func(of func(integer) memory, k int, p *portion)) {
+func stream(body func(of func(integer) memory, k int, p *portion)) { streamBy(unroll, body) }
+
+// streamBy is stream with another number of vectors at once.
+func streamBy(together int, body func(of func(integer) memory, k int, p *portion)) {
 	i := copyOf(imm(0))
 	n := realsParam("n")
 	visit := func(count int, p *portion) {
@@ -20,7 +23,7 @@ func stream(body func(of func(integer) memory, k int, p *portion)) {
 			body(of, k, p)
 		}
 	}
-	for _, count := range []int{unroll, 1} {
+	for _, count := range []int{together, 1} {
 		while(i, atMost, minus(n, vectors(count)), func() {
 			visit(count, nil)
 			advance(i, vectors(count))
@@ -131,16 +134,27 @@ func axpy() {
 	})
 }
 
-// accumulate returns the total of what step adds to its sums.
-func accumulate(step func(sum vector, of func(integer) memory, p *portion)) {
-	sums := [unroll]vector{zero(), zero(), zero(), zero()}
-	stream(func(of func(integer) memory, k int, p *portion) { step(sums[k], of, p) })
-	result("ret", total(add(add(sums[0], sums[1]), add(sums[2], sums[3]))))
+// accumulate returns the total of what step adds to count sums.
+func accumulate(count int, step func(sum vector, of func(integer) memory, p *portion)) {
+	sums := make([]vector, count)
+	for k := range sums {
+		sums[k] = zero()
+	}
+	streamBy(count, func(of func(integer) memory, k int, p *portion) { step(sums[k], of, p) })
+	result("ret", total(addPairwise(sums)))
+}
+
+func addPairwise(terms []vector) vector {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	half := len(terms) / 2
+	return add(addPairwise(terms[:half]), addPairwise(terms[half:]))
 }
 
 func dot() {
 	x, y := param("x"), param("y")
-	accumulate(func(sum vector, of func(integer) memory, p *portion) {
+	accumulate(unroll, func(sum vector, of func(integer) memory, p *portion) {
 		addProduct(sum, loadSome(of(x), p), loadSome(of(y), p))
 	})
 }
@@ -148,7 +162,7 @@ func dot() {
 func symmetricColumn() {
 	col, v, p, x, y := param("col"), param("v"), param("p"), param("x"), param("y")
 	v0, p0, x0 := broadcastParam("v0"), broadcastParam("p0"), broadcastParam("x0")
-	accumulate(func(sum vector, of func(integer) memory, some *portion) {
+	accumulate(unroll, func(sum vector, of func(integer) memory, some *portion) {
 		a := subProduct(loadSome(of(col), some), p0, loadSome(of(v), some))
 		a = subProduct(a, v0, loadSome(of(p), some))
 		storeSome(of(col), a, some)                                      // col -= v p0 + p v0
@@ -160,7 +174,8 @@ func symmetricColumn() {
 func sumOf(f func(vector) vector) func() {
 	return func() {
 		x := param("x")
-		accumulate(func(sum vector, of func(integer) memory, p *portion) {
+		// More sums have fewer terms each, and so less rounding error.
+		accumulate(2*unroll, func(sum vector, of func(integer) memory, p *portion) {
 			set(sum, add(sum, f(loadSome(of(x), p))))
 		})
 	}
