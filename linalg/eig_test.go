@@ -34,3 +34,21 @@ func TestEigKeepsSmallEigenvalues(t *testing.T) {
 		}
 	}
 }
+
+// The vectors are checked some columns at a time, and these matrices have more columns than that.
+func TestEigOfLargeGradedMatrices(t *testing.T) {
+	const count, n = 2, 150
+	r := NewRandom(3)
+	grades := r.Uniform(count, n, 1).Mul(200).Exp()
+	realStack := r.Normal(count, n, n).Mul(grades)
+	complexStack := realStack.Add(r.Normal(count, n, n).Mul(grades).Mul(1i))
+	for _, device := range hostDevices(t) {
+		for _, a := range []*Array{realStack.To(device), complexStack.To(device)} {
+			w, v := Eig(a)
+			residuals := Norm(a.MatMul(v).Sub(v.Mul(w.Slice("..., None, :"))), Frobenius)
+			if miss := residuals.Div(Norm(a, Frobenius)).Max().Float(); !(miss < 1e-12) {
+				t.Errorf("on %v, %s has a residual of %g times its norm", device, a.Describe(), miss)
+			}
+		}
+	}
+}

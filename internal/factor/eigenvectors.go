@@ -16,11 +16,7 @@ import (
 func (s Setup) mendVectors(a, w, v *Tensor) {
 	n := a.Dim(-1)
 	tolerance := 8 * float64(n) * s.DType.Eps()
-	difference, wide := v.Mul(w.Insert(-2)), a.As(v.DType())
-	tensor.Gemm(attr{Alpha: 1, Beta: -1}, wide, v, difference) // A V − V W
-	residuals := difference.Reduce(backend.Norm2, -2)
-	wide.FreeIfCopy(a)
-	free(difference)
+	residuals := s.residualNorms(a, w, v)
 	passed := residuals.AtMost(a.Reduce(backend.Norm2, -2, -1).Mul(tolerance).Insert(-1))
 	if passed.All() {
 		return
@@ -50,4 +46,28 @@ func (s Setup) mendVectors(a, w, v *Tensor) {
 		}
 	}
 	v.Assign(vectors.As(v.DType()).On(s.Device))
+}
+
+// residualNorms returns ‖A v − λ v‖ for each column v. It takes a panel of columns at a time, to save memory.
+func (s Setup) residualNorms(a, w, v *Tensor) *Tensor {
+	const panel = 128
+	n := a.Dim(-1)
+	norms := s.list(s.DType.Real(), n)
+	for lo := 0; lo < n; lo += panel {
+		hi := min(lo+panel, n)
+		vectors := v.Narrow(-1, lo, hi).Copy()
+		difference := tensor.Empty(s.Device, v.DType(), vectors.Shape())
+		difference.Update(backend.Mul, vectors, w.Narrow(-1, lo, hi).Insert(-2))
+		factor, result := vectors, difference
+		if !a.DType().IsComplex() {
+			// A real A multiplies the real and imaginary parts as columns of their own, which is half the work.
+			parts := tensor.With(s.Batch, n, 2*(hi-lo))
+			factor, result = vectors.Parts().Reshape(parts...), difference.Parts().Reshape(parts...)
+		}
+		tensor.Gemm(attr{Alpha: 1, Beta: -1}, a, factor, result) // A V − V W
+		norms.Narrow(-1, lo, hi).Assign(difference.Reduce(backend.Norm2, -2))
+		free(vectors)
+		free(difference)
+	}
+	return norms
 }
