@@ -95,11 +95,12 @@ test-vectors: env
 
 RACE := $(IN_ENV) CGO_ENABLED=1 EIGENPAD_COMPILE=auto go test -race -vet=off -timeout 30m
 # These exhaust the stack or the memory on purpose, which under the detector takes gigabytes or aborts.
+# One races on a map, and the detector's report can break into the runtime's.
 # The first name is anchored, since a partial match would keep a longer one from being skipped whole.
-EXHAUSTING := Cases$$/auto/.*-recursion$$|Transcripts/auto/what_would_end|CrashesAreExplained/memory
+UNFIT_FOR_RACE := Cases$$/auto/.*-recursion$$|Transcripts/auto/what_would_end|CrashesAreExplained/(memory|map)
 
 race: env
-	$(RACE) -skip '$(EXHAUSTING)' ./...
+	$(RACE) -skip '$(UNFIT_FOR_RACE)' ./...
 
 CONCURRENT := ./kernel ./kernel/internal/cell ./kernel/internal/dispatch ./kernel/internal/worker ./kernel/internal/zmq \
 	./internal/measure ./internal/offload ./internal/remote ./internal/host/dense
@@ -107,7 +108,7 @@ PARTLY_CONCURRENT := ./internal/conformance ./internal/remote ./display ./cuda/i
 
 # The code that shares state between goroutines, without the long numerical tests.
 race-quick: env
-	$(RACE) -skip '$(EXHAUSTING)|WebAssembly|SlowSubscriber|GeneratedPrograms|TestConformance|FirstRelease' $(CONCURRENT)
+	$(RACE) -skip '$(UNFIT_FOR_RACE)|WebAssembly|SlowSubscriber|GeneratedPrograms|TestConformance|FirstRelease' $(CONCURRENT)
 	$(RACE) -run '^Test(CPU|Conformance)$$/^Concurrent$$|Live|Progress|Interact|Collections|Exhaustion|FreeDuring' $(PARTLY_CONCURRENT)
 
 # Compiles what test-next-go and race-quick will run, so that it can be done while something else waits.

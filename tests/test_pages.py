@@ -62,6 +62,8 @@ def test_a_slow_download_a_rename_and_a_reload(browser, url):
         lite.interrupt()
         assert "before it began, while the kernel was still loading" in lite.finish(stopped).error
 
+        # A cell that arrives just after the failure starts a second download.
+        page.route("**/*.gzip", lambda route: route.fulfill(status=503))
         failed = lite.begin("1")
         downloads[0].fulfill(status=503)
         assert "could not start: Error: the server answered 503" in lite.finish(failed).error
