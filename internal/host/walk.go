@@ -72,7 +72,9 @@ func walkViews(views []*backend.View, first runs, k kernel, cost int) {
 	w.rest = total / length
 	runCount := (length + w.piece - 1) / w.piece * w.rest
 	runCost := min(length, w.piece) * cost
-	if dense.Serial(runCount, runCost) {
+	// Moving a short stream to another core's cache takes longer than the cheapest work on it.
+	brief := cost == 1 && w.Rank == 1 && total < 1<<18
+	if brief || dense.Serial(runCount, runCost) {
 		w.cover(0, runCount)
 		return
 	}

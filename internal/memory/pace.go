@@ -5,7 +5,6 @@ import (
 	"runtime/metrics"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
 // Go collects when the heap has doubled. For arrays, which cost nothing to scan,
@@ -31,8 +30,6 @@ var handedOut atomic.Int64
 var last struct {
 	sync.Mutex
 	cycle uint64
-	ended time.Time
-	cost  time.Duration // how long one takes
 }
 
 // heap is what the last collection found.
@@ -47,23 +44,20 @@ func readHeap() heap {
 }
 
 // pace comes before an array is allocated. It collects once the arrays since the last collection are
-// many beside those in use, and beside the pointers that a collection must follow. A large result
-// repays that by finding its memory in the cache. For small ones, collections may take only a share of the time.
+// many beside those in use, and beside the pointers that a collection must follow. The results
+// repay that by finding their memory in the cache, and by sparing the page faults of a heap whose size swings.
 func pace(size int) {
-	const large, liveShare, scanCost, timeShare = 1 << 20, 3, 4, 12
+	const liveShare, scanCost = 3, 4
 	if Reclaim(size) || handedOut.Add(int64(size)) <= leastGarbage || !last.TryLock() {
 		return
 	}
 	defer last.Unlock()
 	ballast()
-	if size < large && time.Since(last.ended) < timeShare*last.cost {
-		return
-	}
 	h := readHeap()
 	allowed := max((h.live-min(h.live, ballastSize))/liveShare, scanCost*h.scanned)
 	switch {
 	case h.cycles != last.cycle: // Go has collected by itself
-		last.cycle, last.ended = h.cycles, time.Now()
+		last.cycle = h.cycles
 		handedOut.Store(int64(size))
 	case uint64(handedOut.Load()) > allowed:
 		collect(h)
@@ -71,16 +65,17 @@ func pace(size int) {
 	}
 }
 
+var collecting atomic.Bool
+
+// Collecting reports whether an allocation is waiting for the collector. A goroutine that
+// only waits for work should then leave its core.
+func Collecting() bool { return collecting.Load() }
+
 func collect(before heap) {
-	start := time.Now()
+	collecting.Store(true)
 	runtime.GC()
-	last.cycle, last.ended = before.cycles+1, time.Now()
-	// One slow collection must not put off the next for long.
-	if took := last.ended.Sub(start); last.cost == 0 || took < 2*last.cost {
-		last.cost = took
-	} else {
-		last.cost *= 2
-	}
+	collecting.Store(false)
+	last.cycle = before.cycles + 1
 	handedOut.Store(0)
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/eigenpad/eigenpad/internal/cores"
+	"github.com/eigenpad/eigenpad/internal/memory"
 )
 
 // grain is the work, in rough nanoseconds, from which it is worth waking another core.
@@ -101,7 +102,7 @@ func (j *job) help() {
 			return j != nil
 		}
 		idleHelpers.Add(1)
-		spinUntil(findNext)
+		spinUntil(func() bool { return findNext() || memory.Collecting() })
 		idleHelpers.Add(-1)
 		findNext() // a caller may have counted on this helper just now
 	}
