@@ -357,6 +357,55 @@ var avx512Float64x8Complex = Group[float64]{
 	Eigenvectors:   avx512Float64x8EigenvectorsComplex,
 }
 
+var avx512Float64x16Real = Group[float64]{
+	Lanes:          16,
+	Parts:          1,
+	Gather:         avx512Float64x16Gather,
+	Scatter:        avx512Float64x16Scatter,
+	Identity:       avx512Float64x16Identity,
+	Norm1:          avx512Float64x16Norm1,
+	Eliminate:      avx512Float64x16Eliminate,
+	BackSubstitute: avx512Float64x16BackSubstitute,
+	InverseBound:   avx512Float64x16InverseBound,
+	Determinant:    avx512Float64x16Determinant,
+	Asymmetric:     avx512Float64x16Asymmetric,
+	Cholesky:       avx512Float64x16Cholesky,
+	Triangularise:  avx512Float64x16Triangularise,
+	Normalise:      avx512Float64x16Normalise,
+	Tridiagonalise: avx512Float64x16Tridiagonalise,
+	FormQ:          avx512Float64x16FormQ,
+	Diagonalise:    avx512Float64x16Diagonalise,
+	Orthogonalise:  avx512Float64x16Orthogonalise,
+	Lengths:        avx512Float64x16Lengths,
+	Sort:           avx512Float64x16Sort,
+}
+
+var avx512Float64x16Complex = Group[float64]{
+	Lanes:          16,
+	Parts:          2,
+	Gather:         avx512Float64x16Gather,
+	Scatter:        avx512Float64x16Scatter,
+	Identity:       avx512Float64x16IdentityComplex,
+	Norm1:          avx512Float64x16Norm1Complex,
+	Eliminate:      avx512Float64x16EliminateComplex,
+	BackSubstitute: avx512Float64x16BackSubstituteComplex,
+	InverseBound:   avx512Float64x16InverseBoundComplex,
+	Determinant:    avx512Float64x16DeterminantComplex,
+	Asymmetric:     avx512Float64x16AsymmetricComplex,
+	Cholesky:       avx512Float64x16CholeskyComplex,
+	Triangularise:  avx512Float64x16TriangulariseComplex,
+	Normalise:      avx512Float64x16Normalise,
+	Tridiagonalise: avx512Float64x16TridiagonaliseComplex,
+	FormQ:          avx512Float64x16FormQComplex,
+	Diagonalise:    avx512Float64x16Diagonalise,
+	Orthogonalise:  avx512Float64x16OrthogonaliseComplex,
+	Lengths:        avx512Float64x16Lengths,
+	Sort:           avx512Float64x16Sort,
+	Imbalanced:     avx512Float64x16ImbalancedComplex,
+	Schur:          avx512Float64x16SchurComplex,
+	Eigenvectors:   avx512Float64x16EigenvectorsComplex,
+}
+
 var avx512Float64 = Kernels[float64]{
 	Lanes:           8,
 	TileCols:        8,
@@ -406,7 +455,7 @@ var avx512Float64 = Kernels[float64]{
 	Rotate:          avx512Float64Rotate,
 	Butterflies4:    avx512Float64Butterflies4,
 	Butterflies:     avx512Float64Butterflies,
-	Groups:          []*Group[float64]{&avx512Float64x8Real, &avx512Float64x8Complex},
+	Groups:          []*Group[float64]{&avx512Float64x8Real, &avx512Float64x8Complex, &avx512Float64x16Real, &avx512Float64x16Complex},
 }
 
 func avx2Float32Add(n int, out, x *float32, xStep int, y *float32, yStep int)
@@ -720,3 +769,36 @@ func avx512Float64x8OrthogonaliseComplex(a *float64, m, n, rows int, tol float64
 func avx512Float64x8ImbalancedComplex(a *float64, n, rows int) int
 func avx512Float64x8SchurComplex(a *float64, n, rows int) int
 func avx512Float64x8EigenvectorsComplex(a *float64, n int, v, work *float64)
+func avx512Float64x16Gather(a *float64, places *int, count int, lines *float64, step int)
+func avx512Float64x16Scatter(a *float64, places *int, count int, lines *float64, step int)
+func avx512Float64x16Identity(a *float64, n, step int)
+func avx512Float64x16Norm1(a *float64, n, cols int, norm *float64)
+func avx512Float64x16Eliminate(a *float64, n, cols int, sign *float64)
+func avx512Float64x16BackSubstitute(a *float64, n, cols int)
+func avx512Float64x16InverseBound(a *float64, n int, work, bound *float64)
+func avx512Float64x16Determinant(a *float64, n int, sign *float64) int
+func avx512Float64x16Asymmetric(a *float64, n int, tol float64) int
+func avx512Float64x16Cholesky(a *float64, n int) int
+func avx512Float64x16Triangularise(a *float64, n, steps, cols int) int
+func avx512Float64x16Normalise(a *float64, count int, scale *float64) int
+func avx512Float64x16Tridiagonalise(a *float64, n int, d, e, tau, work *float64)
+func avx512Float64x16FormQ(a *float64, n int, tau *float64)
+func avx512Float64x16Diagonalise(d, e *float64, n int, z *float64, rows int) int
+func avx512Float64x16Orthogonalise(a *float64, m, n, rows int, tol float64) int
+func avx512Float64x16Lengths(a *float64, m, n, rows int, s *float64) int
+func avx512Float64x16Sort(w *float64, n int, order float64, scale, z *float64, rows int)
+func avx512Float64x16IdentityComplex(a *float64, n, step int)
+func avx512Float64x16Norm1Complex(a *float64, n, cols int, norm *float64)
+func avx512Float64x16EliminateComplex(a *float64, n, cols int, sign *float64)
+func avx512Float64x16BackSubstituteComplex(a *float64, n, cols int)
+func avx512Float64x16InverseBoundComplex(a *float64, n int, work, bound *float64)
+func avx512Float64x16DeterminantComplex(a *float64, n int, sign *float64) int
+func avx512Float64x16AsymmetricComplex(a *float64, n int, tol float64) int
+func avx512Float64x16CholeskyComplex(a *float64, n int) int
+func avx512Float64x16TriangulariseComplex(a *float64, n, steps, cols int) int
+func avx512Float64x16TridiagonaliseComplex(a *float64, n int, d, e, tau, work *float64)
+func avx512Float64x16FormQComplex(a *float64, n int, tau *float64)
+func avx512Float64x16OrthogonaliseComplex(a *float64, m, n, rows int, tol float64) int
+func avx512Float64x16ImbalancedComplex(a *float64, n, rows int) int
+func avx512Float64x16SchurComplex(a *float64, n, rows int) int
+func avx512Float64x16EigenvectorsComplex(a *float64, n int, v, work *float64)
