@@ -5,6 +5,7 @@ import (
 	"runtime/metrics"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Go collects when the heap has doubled. For arrays, which cost nothing to scan,
@@ -29,7 +30,9 @@ var handedOut atomic.Int64
 // last is that collection.
 var last struct {
 	sync.Mutex
-	cycle uint64
+	cycle     uint64
+	took      time.Duration
+	restUntil time.Time // pace leaves collecting to Go until then
 }
 
 // heap is what the last collection found.
@@ -53,6 +56,9 @@ func pace(size int) {
 	}
 	defer last.Unlock()
 	ballast()
+	if time.Now().Before(last.restUntil) {
+		return
+	}
 	h := readHeap()
 	allowed := max((h.live-min(h.live, ballastSize))/liveShare, scanCost*h.scanned)
 	switch {
@@ -72,10 +78,17 @@ var collecting atomic.Bool
 func Collecting() bool { return collecting.Load() }
 
 func collect(before heap) {
+	const slow, timeShare = time.Millisecond, 12
+	start := time.Now()
 	collecting.Store(true)
 	runtime.GC()
 	collecting.Store(false)
-	last.cycle = before.cycles + 1
+	took := time.Since(start)
+	// Two slow ones in a row mean that other threads have the cores.
+	if usual := min(took, last.took); usual > slow {
+		last.restUntil = time.Now().Add(timeShare * usual)
+	}
+	last.cycle, last.took = before.cycles+1, took
 	handedOut.Store(0)
 }
 

@@ -73,7 +73,9 @@ func InConda(prefix string) string {
 }
 
 func open(candidates []string) (*Library, error) {
+	restore := shortenSpinning()
 	file, err := dylib.Open(candidates...)
+	restore()
 	if err != nil {
 		return nil, err
 	}

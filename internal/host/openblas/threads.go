@@ -18,6 +18,17 @@ type threads struct {
 	callers int
 }
 
+// shortenSpinning sets a variable that OpenBLAS reads as it is loaded, unless the user has. After a call, its
+// threads then spin for 2²⁰ clock ticks. By default they would keep the cores from ours for tens of milliseconds.
+func shortenSpinning() (restore func()) {
+	const variable = "OPENBLAS_THREAD_TIMEOUT"
+	if _, chosen := os.LookupEnv(variable); chosen {
+		return func() {}
+	}
+	_ = os.Setenv(variable, "20") // it fails only for a bad name
+	return func() { _ = os.Unsetenv(variable) }
+}
+
 func (t *threads) start(set func(int32), most int) {
 	t.set, t.most, t.current = set, most, most
 	t.pinned = os.Getenv("OPENBLAS_NUM_THREADS") != ""

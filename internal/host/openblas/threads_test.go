@@ -1,6 +1,7 @@
 package openblas
 
 import (
+	"os"
 	"runtime"
 	"slices"
 	"testing"
@@ -27,5 +28,22 @@ func TestItsThreadsAreNeverInsideOurs(t *testing.T) {
 	l.Enter(1, false)
 	if want := []int32{1, 8, 1, 8, 1}; !slices.Equal(settings, want) {
 		t.Errorf("the settings were %v, not %v", settings, want)
+	}
+}
+
+// A Python that we start must find the variables as the user left them.
+func TestSpinningIsShortenedOnlyWhileLoading(t *testing.T) {
+	const variable = "OPENBLAS_THREAD_TIMEOUT"
+	for _, c := range []struct{ before, during string }{{"28", "28"}, {"", "20"}} {
+		t.Setenv(variable, c.before)
+		if c.before == "" {
+			_ = os.Unsetenv(variable)
+		}
+		restore := shortenSpinning()
+		during := os.Getenv(variable)
+		restore()
+		if after := os.Getenv(variable); during != c.during || after != c.before {
+			t.Errorf("from %q, it was %q while loading and %q afterwards", c.before, during, after)
+		}
 	}
 }
