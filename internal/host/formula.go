@@ -5,6 +5,7 @@ import (
 
 	"github.com/eigenpad/eigenpad/internal/backend"
 	"github.com/eigenpad/eigenpad/internal/host/dense"
+	"github.com/eigenpad/eigenpad/internal/host/simd"
 )
 
 // A formula is computed a block of elements at a time. Each step runs its usual kernel over the
@@ -15,13 +16,14 @@ const blockBytes = 8192
 
 // formula is an OpFuse that is ready to run. Its places are numbered in the order of its loops.
 type formula struct {
-	shape  []int // of the loops, outermost first
-	inputs []stream
-	steps  []formulaStep
-	dtype  backend.DType // of the last step
-	block  int           // the most places in a block
-	slots  int           // the blocks of workspace that a goroutine needs
-	cost   int           // of a place, in rough nanoseconds
+	shape   []int // of the loops, outermost first
+	inputs  []stream
+	steps   []formulaStep
+	dtype   backend.DType // of the last step
+	block   int           // the most places in a block
+	slots   int           // the blocks of workspace that a goroutine needs
+	cost    int           // of a place, in rough nanoseconds
+	streams bool          // the inputs are too long to be in cache
 }
 
 // stream is an operand, as the loops visit it.
@@ -66,6 +68,7 @@ func newFormula(c *backend.Call, steps []backend.Step, outer, inner backend.Nest
 		widest = max(widest, d.Size())
 	}
 	f.block = blockBytes / widest
+	f.streams = outer.Len()*inner.Len() >= 1<<20
 	f.assignSlots()
 	return f
 }
@@ -193,6 +196,7 @@ func (e *evaluator) compute(place, n int, out track) {
 		e.exchange(in, e.values[i], place, n, false)
 	}
 	r := runs{n: n}
+	share := n/len(e.steps) + 1 // of the next block, which each step asks for
 	for i := range e.steps {
 		s := &e.steps[i]
 		r.operands[0] = e.slot(s.slot)
@@ -204,6 +208,26 @@ func (e *evaluator) compute(place, n int, out track) {
 		}
 		s.kernel(r)
 		e.values[len(e.inputs)+i] = r.operands[0]
+		if e.streams {
+			e.prefetch(place+n+i*share, share)
+		}
+	}
+}
+
+// prefetch asks for n places of the inputs that are read in order. Only a few steps wait for
+// memory, which would be idle during the others.
+func (f *formula) prefetch(place, n int) {
+	kernels := simd.For[float64]()
+	if !simd.Complete || kernels == nil {
+		return
+	}
+	for i := range f.inputs {
+		in := &f.inputs[i]
+		size := in.dtype.Size()
+		first := (in.offset + place) * size
+		if in.even && in.strides[len(in.strides)-1] == 1 && first < len(in.bytes) {
+			kernels.Prefetch(min(n*size, len(in.bytes)-first), &in.bytes[first])
+		}
 	}
 }
 

@@ -218,6 +218,7 @@ var avx2Float64 = Kernels[float64]{
 	Dot:             avx2Float64Dot,
 	Sum:             avx2Float64Sum,
 	SumAbs:          avx2Float64SumAbs,
+	Prefetch:        avx2Float64Prefetch,
 	Transpose:       avx2Float64Transpose,
 	Pack:            avx2Float64Pack,
 	Tile:            avx2Float64Tile,
@@ -446,6 +447,7 @@ var avx512Float64 = Kernels[float64]{
 	Dot:             avx512Float64Dot,
 	Sum:             avx512Float64Sum,
 	SumAbs:          avx512Float64SumAbs,
+	Prefetch:        avx512Float64Prefetch,
 	Transpose:       avx512Float64Transpose,
 	Pack:            avx512Float64Pack,
 	Tile:            avx512Float64Tile,
@@ -555,6 +557,7 @@ func avx2Float64Axpy(n int, alpha float64, x, y *float64)
 func avx2Float64Dot(n int, x, y *float64) float64
 func avx2Float64Sum(n int, x *float64) float64
 func avx2Float64SumAbs(n int, x *float64) float64
+func avx2Float64Prefetch(bytes int, x *byte)
 func avx2Float64Transpose(dst *float64, dstStep int, src *float64, srcStep, rows, cols int)
 func avx2Float64Pack(dst, src *float64, srcStep, rows, depth int)
 func avx2Float64Tile(rows, cols, depth int, alpha float64, a, b *float64, bDown, bAcross int, keep bool, c *float64, cStep int)
@@ -727,6 +730,7 @@ func avx512Float64Axpy(n int, alpha float64, x, y *float64)
 func avx512Float64Dot(n int, x, y *float64) float64
 func avx512Float64Sum(n int, x *float64) float64
 func avx512Float64SumAbs(n int, x *float64) float64
+func avx512Float64Prefetch(bytes int, x *byte)
 func avx512Float64Transpose(dst *float64, dstStep int, src *float64, srcStep, rows, cols int)
 func avx512Float64Pack(dst, src *float64, srcStep, rows, depth int)
 func avx512Float64Tile(rows, cols, depth int, alpha float64, a, b *float64, bDown, bAcross int, keep bool, c *float64, cStep int)

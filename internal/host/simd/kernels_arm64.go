@@ -169,6 +169,7 @@ var neonFloat64 = Kernels[float64]{
 	Dot:             neonFloat64Dot,
 	Sum:             neonFloat64Sum,
 	SumAbs:          neonFloat64SumAbs,
+	Prefetch:        neonFloat64Prefetch,
 	Transpose:       neonFloat64Transpose,
 	Pack:            neonFloat64Pack,
 	Tile:            neonFloat64Tile,
@@ -278,6 +279,7 @@ func neonFloat64Axpy(n int, alpha float64, x, y *float64)
 func neonFloat64Dot(n int, x, y *float64) float64
 func neonFloat64Sum(n int, x *float64) float64
 func neonFloat64SumAbs(n int, x *float64) float64
+func neonFloat64Prefetch(bytes int, x *byte)
 func neonFloat64Transpose(dst *float64, dstStep int, src *float64, srcStep, rows, cols int)
 func neonFloat64Pack(dst, src *float64, srcStep, rows, depth int)
 func neonFloat64Tile(rows, cols, depth int, alpha float64, a, b *float64, bDown, bAcross int, keep bool, c *float64, cStep int)

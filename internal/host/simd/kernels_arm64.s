@@ -22940,6 +22940,20 @@ l75:
 	FMOVD F0, ret+16(FP)
 	RET
 
+TEXT ·neonFloat64Prefetch(SB), NOSPLIT, $0-16
+	MOVD x+8(FP), R0
+	MOVD bytes+0(FP), R1
+	ADD R1, R0, R1
+	CMP R1, R0
+	BHS l4
+l6:
+	PRFM (R0), PLDL2KEEP
+	ADD $64, R0, R0
+	CMP R1, R0
+	BLO l6
+l4:
+	RET
+
 TEXT ·neonFloat64Transpose(SB), NOSPLIT, $0-48
 	MOVD dst+0(FP), R20
 	MOVD dstStep+8(FP), R0

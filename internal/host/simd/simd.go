@@ -38,9 +38,11 @@ type Kernels[R any] struct {
 
 	// Axpy adds alpha*x to y.
 	Axpy func(n int, alpha R, x, y *R)
-	// These keep four vectors of partial sums.
+	// Dot keeps four vectors of partial sums, and the others eight.
 	Dot         func(n int, x, y *R) R
 	Sum, SumAbs func(n int, x *R) R
+	// Prefetch starts to bring some bytes into the cache. Only the kernels for float64 have it.
+	Prefetch func(bytes int, x *byte)
 	// Transpose sets dst[i*dstStep+j] = src[i+j*srcStep], bit for bit. Rows and
 	// cols are multiples of 4.
 	Transpose func(dst *R, dstStep int, src *R, srcStep, rows, cols int)

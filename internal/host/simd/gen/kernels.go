@@ -57,6 +57,7 @@ var kernels = []kernel{
 	{"Dot", "(n int, x, y *R) R", dot, 0},
 	{"Sum", "(n int, x *R) R", sumOf(func(x vector) vector { return x }), 0},
 	{"SumAbs", "(n int, x *R) R", sumOf(abs), 0},
+	{"Prefetch", "(bytes int, x *byte)", prefetch, native | doubles},
 	{"Transpose", "(dst *R, dstStep int, src *R, srcStep, rows, cols int)", transpose, 0},
 
 	{"Pack", "(dst, src *R, srcStep, rows, depth int)", pack, 0},

@@ -180,3 +180,8 @@ func sumOf(f func(vector) vector) func() {
 		})
 	}
 }
+
+func prefetch() {
+	x := param("x")
+	columns(x, plus(x, param("bytes")), imm(64), func(line integer) { prefetchInto(2, at(line)) })
+}

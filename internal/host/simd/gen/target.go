@@ -17,7 +17,7 @@ type instructionSet struct {
 
 var instructionSets = []instructionSet{
 	{"avx2", "amd64", 32, 4, 2, [2][]int{{8}, {4, 8}}},
-	{"avx512", "amd64", 64, 8, 2, [2][]int{{16}, {8, 16}}},
+	{"avx512", "amd64", 64, 8, 4, [2][]int{{16}, {8, 16}}},
 	{"neon", "arm64", 16, 8, 2, [2][]int{{4}, {4}}},
 	{"simd128", "wasm", 16, 3, 1, [2][]int{{4}, {4}}},
 }
