@@ -16,8 +16,8 @@ const grain = 20_000
 // goroutine. A caller can ask first, so that a small call allocates no closure for Parallel.
 func Serial(n, cost int) bool { return n < 2 || float64(n)*float64(cost) < 2*grain }
 
-// Parallel covers [0, n) with calls of work, on all free cores if n items of the
-// given cost, in rough nanoseconds, are worth it. A panic reaches the caller.
+// Parallel covers [0, n) with calls of work, in any order, on all free cores if n items
+// of the given cost, in rough nanoseconds, are worth it. A panic reaches the caller.
 func Parallel(n, cost int, work func(lo, hi int)) {
 	workers := 1
 	if !Serial(n, cost) {
@@ -40,7 +40,7 @@ func Parallel(n, cost int, work func(lo, hi int)) {
 	for range helpers {
 		go j.help()
 	}
-	j.drain()
+	j.drain(true)
 	posted.CompareAndSwap(j, nil)
 	spinUntil(func() bool { return j.done.Load() == int64(n) })
 	j.finished.Wait()
@@ -53,11 +53,12 @@ func Parallel(n, cost int, work func(lo, hi int)) {
 // job is one call of Parallel. The caller waits for the pieces that helpers have
 // taken, never for a helper to wake.
 type job struct {
-	work       func(lo, hi int)
-	n, size    int
-	next, done atomic.Int64
-	finished   sync.WaitGroup
-	failure    atomic.Pointer[any]
+	work                  func(lo, hi int)
+	n, size               int
+	taken, takenByHelpers atomic.Int64 // pieces
+	done                  atomic.Int64 // items
+	finished              sync.WaitGroup
+	failure               atomic.Pointer[any]
 }
 
 var (
@@ -65,14 +66,17 @@ var (
 	idleHelpers atomic.Int32        // how many helpers are watching posted
 )
 
-// drain does pieces of the job until none is left to take.
-func (j *job) drain() {
-	for {
-		hi := int(j.next.Add(int64(j.size)))
-		if hi-j.size >= j.n {
-			return
+// drain does pieces of the job until none is left to take. The caller takes them from the front, and
+// helpers from the back. In a run of like jobs, the caller then finds its pieces in its own cache.
+func (j *job) drain(isCaller bool) {
+	pieces := (j.n + j.size - 1) / j.size
+	for front := 0; j.taken.Add(1) <= int64(pieces); front++ {
+		piece := front
+		if !isCaller {
+			piece = pieces - int(j.takenByHelpers.Add(1))
 		}
-		j.piece(hi-j.size, min(hi, j.n))
+		lo := piece * j.size
+		j.piece(lo, min(lo+j.size, j.n))
 	}
 }
 
@@ -92,7 +96,7 @@ func (j *job) piece(lo, hi int) {
 // short ones, and waking a core for each would take as long as the job.
 func (j *job) help() {
 	for j != nil {
-		j.drain()
+		j.drain(false)
 		last := j
 		findNext := func() bool {
 			j = posted.Load()
