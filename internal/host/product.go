@@ -12,6 +12,7 @@ import (
 type products[T dense.Field] struct {
 	a, b, c             dense.Factor[T]
 	nextA, nextB, nextC int // the distance from one matrix to the next
+	fitsVector          bool
 }
 
 func (p *products[T]) set(c *backend.Call) {
@@ -40,18 +41,24 @@ func (w *worker[T]) multiply(native bool, c *backend.Call, lo, hi int) {
 	}
 }
 
-// multiplySmall does the products, if a column of each fits in one vector.
+// The longest sides of a product for Kernels.SmallProducts, and of any that multiplySmall does.
+const longestInVector, longestInStrip = 8, 32
+
+// multiplySmall does the products, if a column of each fits in one vector or one strip of tiles.
+// Cutting those into blocks would take longer than their arithmetic.
 func multiplySmall[T dense.Field](c *backend.Call) (done bool) {
-	const most = 8
 	k := simd.For[T]()
 	shape := c.Out[0].Shape
-	if !simd.Complete || k == nil || c.Beta != 0 || max(shape[1], shape[2], c.In[0].Shape[2]) > most {
+	longest := max(shape[1], shape[2], c.In[0].Shape[2])
+	if !simd.Complete || k == nil || c.Beta != 0 || longest > longestInStrip {
 		return false
 	}
 	var p products[T]
 	p.set(c)
 	alpha := dense.Narrow[T](c.Alpha)
-	if p.c.Rows > k.Lanes || p.a.RowStep != 1 {
+	p.fitsVector = longest <= longestInVector && p.c.Rows <= k.Lanes
+	fitsStrip := p.c.Rows <= simd.TileVectors*k.Lanes && p.c.Cols >= k.TileCols
+	if p.a.RowStep != 1 || !p.fitsVector && !fitsStrip {
 		return false
 	}
 	cost := 10 + p.c.Cols*p.a.Cols
@@ -76,8 +83,29 @@ func (p *products[T]) bypassesCache(out *backend.View) bool {
 	return large && square && packed && aligned
 }
 
-// small computes the products from lo to hi by the kernel for small matrices.
+// inStrips computes the products from lo to hi, each as one row of tiles.
+func (p *products[T]) inStrips(k *simd.Kernels[T], alpha T, lo, hi int) {
+	scratch := dense.Borrow()
+	defer scratch.Return()
+	rows, depth := p.c.Rows, p.a.Cols
+	strip := dense.Aligned[T](scratch, simd.TileVectors*k.Lanes*depth)
+	for i := lo; i < hi; i++ {
+		k.Pack(&strip[0], &p.a.Data[i*p.nextA], p.a.ColStep, rows, depth)
+		for j := 0; j < p.c.Cols; j += k.TileCols {
+			left := min(j, p.c.Cols-k.TileCols) // a tile reads whole, so the last may overlap the one before
+			b := &p.b.Data[i*p.nextB+left*p.b.ColStep]
+			c := &p.c.Data[i*p.nextC+left*p.c.ColStep]
+			k.Tile(rows, k.TileCols, depth, alpha, &strip[0], b, p.b.RowStep, p.b.ColStep, false, c, p.c.ColStep)
+		}
+	}
+}
+
+// small computes the products from lo to hi for multiplySmall.
 func (p *products[T]) small(k *simd.Kernels[T], alpha T, lo, hi int, bypass bool) {
+	if !p.fitsVector {
+		p.inStrips(k, alpha, lo, hi)
+		return
+	}
 	const piece = 4096 // the garbage collector can stop this goroutine only between pieces
 	for i := lo; i < hi; i += piece {
 		k.SmallProducts(min(piece, hi-i), p.c.Rows, p.c.Cols, p.a.Cols, alpha,
