@@ -25,7 +25,8 @@ const bidiagonaliseWork = 1 + passParts
 // in a, and the right ones in the columns of v, which may all be one.
 func bidiagonalise[W double](a, v dense.Matrix[W], d, e []float64, tauU, tauV, work []W) {
 	m, n := a.Rows, a.Cols
-	s, sums := twoSided[W]{a: a, w: work[:m]}, dense.Packed(work[m:], m, passParts)
+	sums := dense.Packed(work, m, passParts) // each is aligned as the columns of its part are
+	s := twoSided[W]{a: a, w: work[m*passParts:][:m]}
 	for k := range n {
 		s.k = k
 		s.catchUp(k)
@@ -65,12 +66,12 @@ func (s *twoSided[W]) catchUp(j int) {
 	dense.Axpy(-factor, s.w[s.k:], s.a.Col(j)[s.k:])
 }
 
-// columns reflects some columns from the left, and sums them as multiples of the row's elements.
-func (s *twoSided[W]) columns(lo, hi int, sum []W) {
+// columns reflects every step-th column from the left, and sums them as multiples of the row's elements.
+func (s *twoSided[W]) columns(first, step int, sum []W) {
 	k := s.k
 	u := s.a.Col(k)[k+1:]
 	clear(sum)
-	for j := lo; j < hi; j++ {
+	for j := first; j < s.a.Cols; j += step {
 		s.catchUp(j)
 		head, tail := s.a.At(k, j), s.a.Col(j)[k+1:]
 		share := s.tau * (*head + dense.Dotc(u, tail))
@@ -87,13 +88,13 @@ func (s *twoSided[W]) pass(sums dense.Matrix[W]) []W {
 	first, count := s.k+1, s.a.Cols-s.k-1
 	total, cost := sums.Col(0)[first:], count*(s.a.Rows-first)/passParts
 	if dense.Serial(passParts, cost) {
-		s.columns(first, first+count, total)
+		s.columns(first, 1, total)
 		return total
 	}
 	shared, all := *s, sums // the closure takes copies, so that these stay on the stack in a small call
 	dense.Parallel(passParts, cost, func(lo, hi int) {
 		for part := lo; part < hi; part++ {
-			shared.columns(first+part*count/passParts, first+(part+1)*count/passParts, all.Col(part)[first:])
+			shared.columns(firstOfPart(part, first), passParts, all.Col(part)[first:])
 		}
 	})
 	for part := 1; part < passParts; part++ {

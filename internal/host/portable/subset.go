@@ -20,8 +20,9 @@ func eighRange[W double, T dense.Field](ws *workspace[W], input dense.Matrix[T],
 	n := input.Cols
 	a, scale := load(widened(&ws.a, input), input, true)
 	reals, tauAndWork := ws.reals.Take(2*n), ws.vectors.Take(n*(1+tridiagonalWork))
-	d, e, tau := reals[:n], reals[n:], tauAndWork[:n]
-	tridiagonalise(a, d, e, tau, tauAndWork[n:]) // A = Q T Qᴴ
+	d, e := reals[:n], reals[n:]
+	work, tau := tauAndWork[:n*tridiagonalWork], tauAndWork[n*tridiagonalWork:]
+	tridiagonalise(a, d, e, tau, work) // A = Q T Qᴴ
 	var v dense.Matrix[W]
 	if out.Data != nil {
 		v = widened(&ws.v, out)

@@ -25,7 +25,8 @@ func svd[W double, T dense.Field](
 		v = widened(&ws.v, outVh)
 	}
 	vectors := ws.vectors.Take(2*n + m*bidiagonaliseWork)
-	tauU, tauV, work := vectors[:n], vectors[n:2*n], vectors[2*n:]
+	work, taus := vectors[:m*bidiagonaliseWork], vectors[m*bidiagonaliseWork:]
+	tauU, tauV := taus[:n], taus[n:]
 	e := ws.reals.Take(n)
 
 	bidiagonalise(a, v, s, e, tauU, tauV, work) // A = U B Vᴴ

@@ -1,15 +1,16 @@
 package portable
 
 import (
-	"math"
-
 	"github.com/eigenpad/eigenpad/internal/host/dense"
 	"github.com/eigenpad/eigenpad/internal/host/simd"
 )
 
-// A long pass over the triangle is cut into this many parts of equal area. The
-// number is fixed so that the digits do not depend on the cores.
+// A long pass deals the columns out among this many parts. The number is fixed so that the digits do
+// not depend on the cores. It is also the elements in a cache line, so a part's columns are all aligned alike.
 const passParts = 8
+
+// firstOfPart returns a part's first column from top on.
+func firstOfPart(part, top int) int { return part + ceil(top-part, passParts)*passParts }
 
 // tridiagonalWork is the number of columns of workspace.
 const tridiagonalWork = 2 + passParts
@@ -26,9 +27,11 @@ type reduction[W double] struct {
 // in column k (Golub and Van Loan, Matrix Computations, section 8.3.1).
 func tridiagonalise[W double](a dense.Matrix[W], d, e []float64, tau, work []W) {
 	n := a.Cols
-	clear(work[:2*n])
-	r := reduction[W]{a: a, v: work[:n], p: work[n : 2*n], x: work[:n]}
-	sums := dense.Packed(work[2*n:], n, passParts)
+	sums := dense.Packed(work, n, passParts) // each is aligned as the columns of its part are
+	v, p := work[passParts*n:][:n], work[(passParts+1)*n:][:n]
+	clear(v)
+	clear(p)
+	r := reduction[W]{a: a, v: v, p: p, x: v}
 	y := sums.Col(0)
 	for k := range n {
 		r.column(k, y) // for its update alone
@@ -63,12 +66,11 @@ func (r *reduction[W]) pass(top int, sums dense.Matrix[W]) {
 		}
 		return
 	}
-	edge := func(part int) int { return n - int(float64(n-top)*math.Sqrt(1-float64(part)/passParts)) }
 	shared, all := *r, sums // the closure takes copies, so that these stay on the stack in a small call
 	dense.Parallel(passParts, area/passParts/2, func(lo, hi int) {
 		for part := lo; part < hi; part++ {
 			clear(all.Col(part)[top:])
-			for j, end := edge(part), edge(part+1); j < end; j++ {
+			for j := firstOfPart(part, top); j < n; j += passParts {
 				shared.column(j, all.Col(part))
 			}
 		}
@@ -87,7 +89,9 @@ func (r *reduction[W]) column(j int, y []W) {
 	y[j] += col[j] * xj
 	if k := simd.For[W](); k != nil && len(col)-(j+1) >= dense.Long {
 		i := j + 1
-		y[j] += k.SymmetricColumn(len(col)-i, &col[i], &v[i], &p[i], &x[i], &y[i], vj, pj, xj)
+		// The place within a stands for the address, on which the digits must not depend.
+		lead := k.Lanes - (j*r.a.Ld+i)&(k.Lanes-1)
+		y[j] += k.SymmetricColumn(len(col)-i, lead, &col[i], &v[i], &p[i], &x[i], &y[i], vj, pj, xj)
 		return
 	}
 	for i := j + 1; i < len(col); i++ {

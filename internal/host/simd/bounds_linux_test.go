@@ -50,6 +50,20 @@ func staysInBounds[R float32 | float64](t *testing.T, k *Kernels[R]) {
 		k.Ceil(n, &z[0], &z[0])
 		all("Pow, Atan2 and Ceil", z, 1)
 		all("Dot and the sums", []R{k.Dot(n, &x[0], &y[0]), k.Sum(n, &x[0]), k.SumAbs(n, &x[0])}, R(n))
+		for lead := 1; lead <= k.Lanes && k.SymmetricColumn != nil; lead++ {
+			col, sums := out(n), right(n)
+			dot := k.SymmetricColumn(n, lead, &col[0], &x[0], &x[0], &x[0], &sums[0], 1, 2, 3)
+			all("SymmetricColumn's column", col, -2)
+			all("SymmetricColumn's sums", sums, -5)
+			all("SymmetricColumn's dot product", []R{dot}, R(-2*n))
+		}
+		for before := range k.Lanes {
+			const after = 3
+			whole := out(before + n + after)
+			k.Axpy(n, 3, &x[0], &whole[before])
+			all("Axpy at any alignment", whole[before:][:n], 4)
+			all("Axpy's neighbours", slices.Concat(whole[:before], whole[before+n:]), 1)
+		}
 	}
 	const depth = 5
 	height := TileVectors * k.Lanes

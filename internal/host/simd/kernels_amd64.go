@@ -563,7 +563,7 @@ func avx2Float64Pack(dst, src *float64, srcStep, rows, depth int)
 func avx2Float64Tile(rows, cols, depth int, alpha float64, a, b *float64, bDown, bAcross int, keep bool, c *float64, cStep int)
 func avx2Float64SmallProducts(count, m, n, k int, alpha float64, a *float64, aAcross, aNext int, b *float64, bDown, bAcross, bNext int, c *float64, cAcross, cNext int, bypass bool)
 func avx2Float64Substitute(n int, t *float64, down, across int, unit bool, x *float64, xStep int)
-func avx2Float64SymmetricColumn(n int, col, v, p, x, y *float64, v0, p0, x0 float64) float64
+func avx2Float64SymmetricColumn(n, lead int, col, v, p, x, y *float64, v0, p0, x0 float64) float64
 func avx2Float64Rotate(n int, pairs, z *float64, step int)
 func avx2Float64Butterflies4(groups, run int, y, x, twiddles *float64)
 func avx2Float64Butterflies(radix, groups, run int, y, x, twiddles, factors *float64)
@@ -736,7 +736,7 @@ func avx512Float64Pack(dst, src *float64, srcStep, rows, depth int)
 func avx512Float64Tile(rows, cols, depth int, alpha float64, a, b *float64, bDown, bAcross int, keep bool, c *float64, cStep int)
 func avx512Float64SmallProducts(count, m, n, k int, alpha float64, a *float64, aAcross, aNext int, b *float64, bDown, bAcross, bNext int, c *float64, cAcross, cNext int, bypass bool)
 func avx512Float64Substitute(n int, t *float64, down, across int, unit bool, x *float64, xStep int)
-func avx512Float64SymmetricColumn(n int, col, v, p, x, y *float64, v0, p0, x0 float64) float64
+func avx512Float64SymmetricColumn(n, lead int, col, v, p, x, y *float64, v0, p0, x0 float64) float64
 func avx512Float64Rotate(n int, pairs, z *float64, step int)
 func avx512Float64Butterflies4(groups, run int, y, x, twiddles *float64)
 func avx512Float64Butterflies(radix, groups, run int, y, x, twiddles, factors *float64)

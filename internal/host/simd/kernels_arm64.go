@@ -285,7 +285,7 @@ func neonFloat64Pack(dst, src *float64, srcStep, rows, depth int)
 func neonFloat64Tile(rows, cols, depth int, alpha float64, a, b *float64, bDown, bAcross int, keep bool, c *float64, cStep int)
 func neonFloat64SmallProducts(count, m, n, k int, alpha float64, a *float64, aAcross, aNext int, b *float64, bDown, bAcross, bNext int, c *float64, cAcross, cNext int, bypass bool)
 func neonFloat64Substitute(n int, t *float64, down, across int, unit bool, x *float64, xStep int)
-func neonFloat64SymmetricColumn(n int, col, v, p, x, y *float64, v0, p0, x0 float64) float64
+func neonFloat64SymmetricColumn(n, lead int, col, v, p, x, y *float64, v0, p0, x0 float64) float64
 func neonFloat64Rotate(n int, pairs, z *float64, step int)
 func neonFloat64Butterflies4(groups, run int, y, x, twiddles *float64)
 func neonFloat64Butterflies(radix, groups, run int, y, x, twiddles, factors *float64)

@@ -444,20 +444,21 @@ func adapters(place uint32) []any {
 			}{n: n, t: t, down: down, across: across, unit: unit, x: x, xStep: xStep}
 			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
 		},
-		func(n int, col, v, p, x, y *float64, v0, p0, x0 float64) float64 {
+		func(n, lead int, col, v, p, x, y *float64, v0, p0, x0 float64) float64 {
 			frame := struct {
-				n   int
-				col *float64
-				v   *float64
-				p   *float64
-				x   *float64
-				y   *float64
-				v0  float64
-				p0  float64
-				x0  float64
-				_   [0]int64
-				ret float64
-			}{n: n, col: col, v: v, p: p, x: x, y: y, v0: v0, p0: p0, x0: x0}
+				n    int
+				lead int
+				col  *float64
+				v    *float64
+				p    *float64
+				x    *float64
+				y    *float64
+				v0   float64
+				p0   float64
+				x0   float64
+				_    [0]int64
+				ret  float64
+			}{n: n, lead: lead, col: col, v: v, p: p, x: x, y: y, v0: v0, p0: p0, x0: x0}
 			simd128.Call(place, unsafe.Pointer(&frame), unsafe.Pointer(&constants), 0, 0)
 			return frame.ret
 		},

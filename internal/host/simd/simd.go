@@ -63,8 +63,9 @@ type Kernels[R any] struct {
 	// many systems is the strip at x[i*xStep].
 	Substitute func(n int, t *R, down, across int, unit bool, x *R, xStep int)
 	// SymmetricColumn, for float64, subtracts v*p0 + p*v0 from col. It then adds
-	// col*x0 to y, and returns the dot product of col and x.
-	SymmetricColumn func(n int, col, v, p, x, y *R, v0, p0, x0 R) R
+	// col*x0 to y, and returns the dot product of col and x. It is fastest if col and y are
+	// aligned after lead elements, which are from 1 to Lanes.
+	SymmetricColumn func(n, lead int, col, v, p, x, y *R, v0, p0, x0 R) R
 	// Rotate, for float64, takes n pairs (c, s). Pair i turns the strips x and y at
 	// z[i*step] and z[(i+1)*step] into c*x + s*y and c*y - s*x.
 	Rotate func(n int, pairs, z *R, step int)

@@ -64,7 +64,7 @@ var kernels = []kernel{
 	{"Tile", "(rows, cols, depth int, alpha R, a, b *R, bDown, bAcross int, keep bool, c *R, cStep int)", tile, 0},
 	{"SmallProducts", smallProductsSignature, smallProducts, native},
 	{"Substitute", "(n int, t *R, down, across int, unit bool, x *R, xStep int)", substitute, 0},
-	{"SymmetricColumn", "(n int, col, v, p, x, y *R, v0, p0, x0 R) R", symmetricColumn, doubles},
+	{"SymmetricColumn", "(n, lead int, col, v, p, x, y *R, v0, p0, x0 R) R", symmetricColumn, doubles},
 	{"Rotate", "(n int, pairs, z *R, step int)", rotateStrip, doubles},
 	{"Butterflies4", "(groups, run int, y, x, twiddles *R)", butterflies4, native},
 	{"Butterflies", "(radix, groups, run int, y, x, twiddles, factors *R)", butterflies, native},

@@ -5,10 +5,11 @@ const unroll = 4
 
 // stream covers parameter n numbers. It gives body a place relative to any
 // array, which of the unrolled vectors that is, and the lanes that exist.
-func stream(body func(of func(integer) memory, k int, p *portion)) { streamBy(unroll, body) }
+func stream(body func(of func(integer) memory, k int, p *portion)) { streamBy(unroll, nil, body) }
 
-// streamBy is stream with another number of vectors at once.
-func streamBy(together int, body func(of func(integer) memory, k int, p *portion)) {
+// streamBy is stream with another number of vectors at once. Lead, if there is one, gives the bytes of a
+// first, short vector. That lets the others be aligned, and a store across two cache lines takes twice as long.
+func streamBy(together int, lead func() integer, body func(of func(integer) memory, k int, p *portion)) {
 	i := copyOf(imm(0))
 	n := realsParam("n")
 	visit := func(count int, p *portion) {
@@ -22,6 +23,13 @@ func streamBy(together int, body func(of func(integer) memory, k int, p *portion
 			}
 			body(of, k, p)
 		}
+	}
+	if lead != nil && onAMD64() { // other processors have no masks, and their short vectors seldom cross a line
+		bytes := lead()
+		when(bytes, less, n, func() {
+			visit(1, firstBytes(bytes, 0))
+			advance(i, bytes)
+		})
 	}
 	for _, count := range []int{together, 1} {
 		while(i, atMost, minus(n, vectors(count)), func() {
@@ -129,18 +137,23 @@ func binaryInGangsOf(gang int, f func(x, y vector) vector) {
 func axpy() {
 	alpha := broadcastParam("alpha")
 	x, y := param("x"), param("y")
-	stream(func(of func(integer) memory, _ int, p *portion) {
+	toBoundary := func() integer {
+		vectorsBefore := divided(y, vectors(1))
+		boundary := scaled(advance(vectorsBefore, imm(1)), vectors(1))
+		return minus(boundary, y)
+	}
+	streamBy(unroll, toBoundary, func(of func(integer) memory, _ int, p *portion) {
 		storeSome(of(y), addProduct(loadSome(of(y), p), alpha, loadSome(of(x), p)), p)
 	})
 }
 
 // accumulate returns the total of what step adds to count sums.
-func accumulate(count int, step func(sum vector, of func(integer) memory, p *portion)) {
+func accumulate(count int, lead func() integer, step func(sum vector, of func(integer) memory, p *portion)) {
 	sums := make([]vector, count)
 	for k := range sums {
 		sums[k] = zero()
 	}
-	streamBy(count, func(of func(integer) memory, k int, p *portion) { step(sums[k], of, p) })
+	streamBy(count, lead, func(of func(integer) memory, k int, p *portion) { step(sums[k], of, p) })
 	result("ret", total(addPairwise(sums)))
 }
 
@@ -154,7 +167,7 @@ func addPairwise(terms []vector) vector {
 
 func dot() {
 	x, y := param("x"), param("y")
-	accumulate(unroll, func(sum vector, of func(integer) memory, p *portion) {
+	accumulate(unroll, nil, func(sum vector, of func(integer) memory, p *portion) {
 		addProduct(sum, loadSome(of(x), p), loadSome(of(y), p))
 	})
 }
@@ -162,7 +175,8 @@ func dot() {
 func symmetricColumn() {
 	col, v, p, x, y := param("col"), param("v"), param("p"), param("x"), param("y")
 	v0, p0, x0 := broadcastParam("v0"), broadcastParam("p0"), broadcastParam("x0")
-	accumulate(unroll, func(sum vector, of func(integer) memory, some *portion) {
+	lead := func() integer { return realsParam("lead") }
+	accumulate(unroll, lead, func(sum vector, of func(integer) memory, some *portion) {
 		a := subProduct(loadSome(of(col), some), p0, loadSome(of(v), some))
 		a = subProduct(a, v0, loadSome(of(p), some))
 		storeSome(of(col), a, some)                                      // col -= v p0 + p v0
@@ -175,7 +189,7 @@ func sumOf(f func(vector) vector) func() {
 	return func() {
 		x := param("x")
 		// More sums have fewer terms each, and so less rounding error.
-		accumulate(2*unroll, func(sum vector, of func(integer) memory, p *portion) {
+		accumulate(2*unroll, nil, func(sum vector, of func(integer) memory, p *portion) {
 			set(sum, add(sum, f(loadSome(of(x), p))))
 		})
 	}
