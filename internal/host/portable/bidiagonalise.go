@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/eigenpad/eigenpad/internal/host/dense"
+	"github.com/eigenpad/eigenpad/internal/host/simd"
 )
 
 // twoSided is the state of bidiagonalise. Step k clears column k by I − τ u uᴴ from the left, and then row k by
@@ -66,20 +67,43 @@ func (s *twoSided[W]) catchUp(j int) {
 	dense.Axpy(-factor, s.w[s.k:], s.a.Col(j)[s.k:])
 }
 
+// begin brings column j up to date, and returns the dot product of its tail with u's.
+func (s *twoSided[W]) begin(j int) W {
+	if j >= s.a.Cols {
+		return 0
+	}
+	s.catchUp(j)
+	return dense.Dotc(s.a.Col(s.k)[s.k+1:], s.a.Col(j)[s.k+1:])
+}
+
 // columns reflects every step-th column from the left, and sums them as multiples of the row's elements.
 func (s *twoSided[W]) columns(first, step int, sum []W) {
 	k := s.k
 	u := s.a.Col(k)[k+1:]
+	kernels := simd.For[W]()
+	// A longer dot product must be summed pairwise.
+	overlap := simd.Complete && kernels != nil && s.waiting && len(u) >= dense.Long &&
+		len(u) <= 2*dense.PairwiseLeaf*kernels.Lanes
 	clear(sum)
+	dot := s.begin(first)
 	for j := first; j < s.a.Cols; j += step {
-		s.catchUp(j)
-		head, tail := s.a.At(k, j), s.a.Col(j)[k+1:]
-		share := s.tau * (*head + dense.Dotc(u, tail))
+		head, tail := *s.a.At(k, j), s.a.Col(j)[k+1:]
+		share := s.tau * (head + dot)
+		s.row[j] = dense.Conj(head - share)
+		next, isSummed := j+step, j > k+1
+		if overlap && isSummed && next < s.a.Cols {
+			following := s.a.Col(next)
+			following[k] -= s.v[next] * s.w[k]
+			lead := leadFrom(k+1+j*s.a.Ld, kernels.Lanes)
+			dot = kernels.BidiagonalColumns(len(u), lead, &tail[0], &following[k+1], &u[0], &s.w[k+1], &sum[0],
+				share, s.v[next], s.row[j])
+			continue
+		}
 		dense.Axpy(-share, u, tail)
-		s.row[j] = dense.Conj(*head - share)
-		if j > k+1 {
+		if isSummed {
 			dense.Axpy(s.row[j], tail, sum)
 		}
+		dot = s.begin(next)
 	}
 }
 

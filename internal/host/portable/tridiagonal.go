@@ -12,6 +12,10 @@ const passParts = 8
 // firstOfPart returns a part's first column from top on.
 func firstOfPart(part, top int) int { return part + ceil(top-part, passParts)*passParts }
 
+// leadFrom counts the elements from a place in a matrix to the start of the next vector.
+// The place stands for the address, on which the digits must not depend.
+func leadFrom(place, lanes int) int { return lanes - place&(lanes-1) }
+
 // tridiagonalWork is the number of columns of workspace.
 const tridiagonalWork = 2 + passParts
 
@@ -89,8 +93,7 @@ func (r *reduction[W]) column(j int, y []W) {
 	y[j] += col[j] * xj
 	if k := simd.For[W](); k != nil && len(col)-(j+1) >= dense.Long {
 		i := j + 1
-		// The place within a stands for the address, on which the digits must not depend.
-		lead := k.Lanes - (j*r.a.Ld+i)&(k.Lanes-1)
+		lead := leadFrom(i+j*r.a.Ld, k.Lanes)
 		y[j] += k.SymmetricColumn(len(col)-i, lead, &col[i], &v[i], &p[i], &x[i], &y[i], vj, pj, xj)
 		return
 	}

@@ -32,7 +32,7 @@ func fenced[R float32 | float64](t *testing.T) func(n int) []R {
 }
 
 func staysInBounds[R float32 | float64](t *testing.T, k *Kernels[R]) {
-	left, right, out := fenced[R](t), fenced[R](t), fenced[R](t)
+	left, right, out, spare := fenced[R](t), fenced[R](t), fenced[R](t), fenced[R](t)
 	all := func(what string, x []R, want R) {
 		t.Helper()
 		if slices.Min(x) != want || slices.Max(x) != want {
@@ -56,6 +56,14 @@ func staysInBounds[R float32 | float64](t *testing.T, k *Kernels[R]) {
 			all("SymmetricColumn's column", col, -2)
 			all("SymmetricColumn's sums", sums, -5)
 			all("SymmetricColumn's dot product", []R{dot}, R(-2*n))
+		}
+		for lead := 1; lead <= k.Lanes && k.BidiagonalColumns != nil; lead++ {
+			col, next, sums := out(n), right(n), spare(n)
+			dot := k.BidiagonalColumns(n, lead, &col[0], &next[0], &x[0], &x[0], &sums[0], 3, 5, 4)
+			all("BidiagonalColumns' column", col, -2)
+			all("BidiagonalColumns' next column", next, -4)
+			all("BidiagonalColumns' sums", sums, -7)
+			all("BidiagonalColumns' dot product", []R{dot}, R(-4*n))
 		}
 		for before := range k.Lanes {
 			const after = 3

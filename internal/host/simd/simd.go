@@ -66,6 +66,9 @@ type Kernels[R any] struct {
 	// col*x0 to y, and returns the dot product of col and x. It is fastest if col and y are
 	// aligned after lead elements, which are from 1 to Lanes.
 	SymmetricColumn func(n, lead int, col, v, p, x, y *R, v0, p0, x0 R) R
+	// BidiagonalColumns, for float64, subtracts u*u0 from col and w*w0 from next. It then adds
+	// col*y0 to y, and returns the dot product of next and u. Lead is as above.
+	BidiagonalColumns func(n, lead int, col, next, u, w, y *R, u0, w0, y0 R) R
 	// Rotate, for float64, takes n pairs (c, s). Pair i turns the strips x and y at
 	// z[i*step] and z[(i+1)*step] into c*x + s*y and c*y - s*x.
 	Rotate func(n int, pairs, z *R, step int)
@@ -80,8 +83,8 @@ type Kernels[R any] struct {
 	Groups []*Group[R]
 }
 
-// Complete is false in a browser, where every byte must be downloaded. Asinh, SmallProducts
-// and the butterflies are then nil, and callers leave out the paths that gain least.
+// Complete is false in a browser, where every byte must be downloaded. Asinh, SmallProducts,
+// BidiagonalColumns and the butterflies are then nil, and callers leave out the paths that gain least.
 const Complete = Possible && runtime.GOARCH != "wasm"
 
 // Measured is set where the kernels have been timed against OpenBLAS. Elsewhere it keeps the large matrices.

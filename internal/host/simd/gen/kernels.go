@@ -65,6 +65,7 @@ var kernels = []kernel{
 	{"SmallProducts", smallProductsSignature, smallProducts, native},
 	{"Substitute", "(n int, t *R, down, across int, unit bool, x *R, xStep int)", substitute, 0},
 	{"SymmetricColumn", "(n, lead int, col, v, p, x, y *R, v0, p0, x0 R) R", symmetricColumn, doubles},
+	{"BidiagonalColumns", "(n, lead int, col, next, u, w, y *R, u0, w0, y0 R) R", bidiagonalColumns, native | doubles},
 	{"Rotate", "(n int, pairs, z *R, step int)", rotateStrip, doubles},
 	{"Butterflies4", "(groups, run int, y, x, twiddles *R)", butterflies4, native},
 	{"Butterflies", "(radix, groups, run int, y, x, twiddles, factors *R)", butterflies, native},

@@ -172,16 +172,32 @@ func dot() {
 	})
 }
 
+func leadParam() integer { return realsParam("lead") }
+
 func symmetricColumn() {
 	col, v, p, x, y := param("col"), param("v"), param("p"), param("x"), param("y")
 	v0, p0, x0 := broadcastParam("v0"), broadcastParam("p0"), broadcastParam("x0")
-	lead := func() integer { return realsParam("lead") }
-	accumulate(unroll, lead, func(sum vector, of func(integer) memory, some *portion) {
+	accumulate(unroll, leadParam, func(sum vector, of func(integer) memory, some *portion) {
 		a := subProduct(loadSome(of(col), some), p0, loadSome(of(v), some))
 		a = subProduct(a, v0, loadSome(of(p), some))
 		storeSome(of(col), a, some)                                      // col -= v p0 + p v0
 		storeSome(of(y), addProduct(loadSome(of(y), some), a, x0), some) // y += col x0
 		addProduct(sum, a, loadSome(of(x), some))                        // sum += colᵀx
+	})
+}
+
+// bidiagonalColumns finishes one column, which is in the nearest cache, while the next arrives.
+func bidiagonalColumns() {
+	col, next, u, w, y := param("col"), param("next"), param("u"), param("w"), param("y")
+	u0, w0, y0 := broadcastParam("u0"), broadcastParam("w0"), broadcastParam("y0")
+	accumulate(unroll, leadParam, func(sum vector, of func(integer) memory, some *portion) {
+		reflector := loadSome(of(u), some)
+		a := subProduct(loadSome(of(col), some), u0, reflector)
+		b := subProduct(loadSome(of(next), some), w0, loadSome(of(w), some))
+		storeSome(of(col), a, some)                                      // col -= u u0
+		storeSome(of(next), b, some)                                     // next -= w w0
+		storeSome(of(y), addProduct(loadSome(of(y), some), a, y0), some) // y += col y0
+		addProduct(sum, b, reflector)                                    // sum += nextᵀu
 	})
 }
 
