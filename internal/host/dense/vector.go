@@ -30,10 +30,13 @@ func Scal[T Field](alpha T, x []T) {
 	}
 }
 
+// DotLeaf is the most terms in each lane of a dot product that is not summed pairwise.
+const DotLeaf = 2 * PairwiseLeaf
+
 // Dotu returns xᵀy, summed pairwise.
 func Dotu[T Field](x, y []T) T {
 	y = y[:len(x)]
-	leaf := 2 * PairwiseLeaf
+	leaf := DotLeaf
 	if k := simd.For[T](); k != nil && len(x) >= Long {
 		leaf *= k.Lanes
 		if len(x) <= leaf {

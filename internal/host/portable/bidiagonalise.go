@@ -81,9 +81,8 @@ func (s *twoSided[W]) columns(first, step int, sum []W) {
 	k := s.k
 	u := s.a.Col(k)[k+1:]
 	kernels := simd.For[W]()
-	// A longer dot product must be summed pairwise.
-	overlap := simd.Complete && kernels != nil && s.waiting && len(u) >= dense.Long &&
-		len(u) <= 2*dense.PairwiseLeaf*kernels.Lanes
+	overlap := simd.Complete && kernels != nil && s.waiting &&
+		len(u) >= dense.Long && len(u) <= dense.DotLeaf*kernels.Lanes
 	clear(sum)
 	dot := s.begin(first)
 	for j := first; j < s.a.Cols; j += step {

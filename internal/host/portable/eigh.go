@@ -21,9 +21,7 @@ func eigh[W double, T dense.Field](ws *workspace[W], input dense.Matrix[T], w []
 	n := input.Cols
 	a, scale := load(widened(&ws.a, input), input, true)
 	e := ws.reals.Take(n)
-	tauAndWork := ws.vectors.Take(n * (1 + tridiagonalWork))
-	work, tau := tauAndWork[:n*tridiagonalWork], tauAndWork[n*tridiagonalWork:]
-	tridiagonalise(a, w, e, tau, work) // A = Q T Qᴴ
+	tau := tridiagonalise(a, w, e, &ws.vectors) // A = Q T Qᴴ
 	if vectors && worthDividing(w, e) {
 		return eighByDivision(ws, input, a, w, e, tau, scale)
 	}

@@ -19,10 +19,9 @@ func (r *Routines[T]) EighRange(a dense.Matrix[T], first int, w []float64, v den
 func eighRange[W double, T dense.Field](ws *workspace[W], input dense.Matrix[T], first int, w []float64, out dense.Matrix[T]) int {
 	n := input.Cols
 	a, scale := load(widened(&ws.a, input), input, true)
-	reals, tauAndWork := ws.reals.Take(2*n), ws.vectors.Take(n*(1+tridiagonalWork))
+	reals := ws.reals.Take(2 * n)
 	d, e := reals[:n], reals[n:]
-	work, tau := tauAndWork[:n*tridiagonalWork], tauAndWork[n*tridiagonalWork:]
-	tridiagonalise(a, d, e, tau, work) // A = Q T Qᴴ
+	tau := tridiagonalise(a, d, e, &ws.vectors) // A = Q T Qᴴ
 	var v dense.Matrix[W]
 	if out.Data != nil {
 		v = widened(&ws.v, out)

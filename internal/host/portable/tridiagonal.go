@@ -16,9 +16,6 @@ func firstOfPart(part, top int) int { return part + ceil(top-part, passParts)*pa
 // The place stands for the address, on which the digits must not depend.
 func leadFrom(place, lanes int) int { return lanes - place&(lanes-1) }
 
-// tridiagonalWork is the number of columns of workspace.
-const tridiagonalWork = 2 + passParts
-
 // reduction is the state of tridiagonalise. Each step's update of the matrix, by
 // -v*pᴴ - p*vᴴ, waits for the next step's product a*x, so that one pass does both.
 type reduction[W double] struct {
@@ -28,11 +25,12 @@ type reduction[W double] struct {
 
 // tridiagonalise reduces the lower triangle of a to diagonal d and subdiagonal e. Step k
 // applies a reflector H = I - τxxᴴ on both sides, as HᴴAH = A - xpᴴ - pxᴴ, and leaves x
-// in column k (Golub and Van Loan, Matrix Computations, section 8.3.1).
-func tridiagonalise[W double](a dense.Matrix[W], d, e []float64, tau, work []W) {
+// in column k (Golub and Van Loan, Matrix Computations, section 8.3.1). It returns the τ, which lie in scratch.
+func tridiagonalise[W double](a dense.Matrix[W], d, e []float64, scratch *dense.Scratch[W]) (tau []W) {
 	n := a.Cols
-	sums := dense.Packed(work, n, passParts) // each is aligned as the columns of its part are
-	v, p := work[passParts*n:][:n], work[(passParts+1)*n:][:n]
+	work := dense.Packed(scratch.Take(n*(passParts+3)), n, passParts+3)
+	sums := work.Block(0, 0, n, passParts) // each is aligned as the columns of its part are
+	v, p, tau := work.Col(passParts), work.Col(passParts+1), work.Col(passParts+2)
 	clear(v)
 	clear(p)
 	r := reduction[W]{a: a, v: v, p: p, x: v}
@@ -56,6 +54,7 @@ func tridiagonalise[W double](a dense.Matrix[W], d, e []float64, tau, work []W) 
 		dense.Axpy(-tau[k]*dense.Dotc(p, x)/2, x, p) // p -= ½ τ (pᴴx) x
 		r.v = r.x
 	}
+	return tau
 }
 
 // pass updates the columns from top on, and leaves a*x in the first column of sums.
